@@ -5,7 +5,7 @@ A lesson is shared only if it is in the agent's words, repeats none of the promp
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -63,9 +63,13 @@ def own_in(context: Context, project: str | None, kinds: Sequence[str], *, histo
 async def shareable(context: Context, lessons: Sequence[Memory], new_turns: Sequence[Memory] = ()) -> list[Memory]:
     """Those of the caller's lessons that others may read. `new_turns` are not stored yet."""
     caller, by_session = context.caller, dict[str, list[Memory]]()
-    for lesson in lessons:
-        if (lesson.space, lesson.user_id) == (caller.private_space, caller.owner):
+    is_within_vocabulary = _vocabulary_test(context)
+    async for lesson in paced(lessons):
+        is_own = (lesson.space, lesson.user_id) == (caller.private_space, caller.owner)
+        if is_own and not is_typed(lesson) and not _retells_a_prompt(lesson) and is_within_vocabulary(lesson):
             by_session.setdefault(lesson.session_id or "", []).append(lesson)
+    if not by_session:
+        return []
     facts = own_in(context, None, ["fact", "rule"], history=True)
     personal = [set(specific_terms(fact.content)) async for fact in paced(facts.newest_first())]
     found: list[Memory] = []
@@ -75,18 +79,21 @@ async def shareable(context: Context, lessons: Sequence[Memory], new_turns: Sequ
         if summaries := [lesson for lesson in theirs if form_of(lesson) == "summary"]:
             turns += _prompts_before(context, min(summaries, key=lambda lesson: lesson.said_at))
         prompts = [turn.content for turn in turns if is_typed(turn)]
-        plain = await _within_vocabulary(context, theirs)
-        found += await asyncio.to_thread(_discreet, plain, prompts, personal, context.models.nli)
+        found += await asyncio.to_thread(_discreet, theirs, prompts, personal, context.models.nli)
     return found
 
 
-async def _within_vocabulary(context: Context, lessons: list[Memory]) -> list[Memory]:
+def _vocabulary_test(context: Context) -> Callable[[Memory], bool]:
     """An agent's "you" is mostly about the work, and then it keeps to words that the team's agents use without one."""
     owner, spaces = context.caller.owner, context.caller.reach.spaces
-    known = context.view.where(Filter(spaces=spaces, projects=[lessons[0].project], kinds=["lesson"]))
 
     @cache
-    def is_of_the_work(term: str) -> bool:
+    def lessons_in(project: str | None) -> View:
+        return context.view.where(Filter(spaces=spaces, projects=[project], kinds=["lesson"]))
+
+    @cache
+    def is_of_the_work(term: str, project: str | None) -> bool:
+        known = lessons_in(project)
         rows = known.occurrences(term)
         sessions = set()
         for other in map(known.memory, rows[:: len(rows) // USES_READ + 1]):
@@ -96,7 +103,7 @@ async def _within_vocabulary(context: Context, lessons: list[Memory]) -> list[Me
                     return True
         return False
 
-    return [each async for each in paced(lessons) if all(map(is_of_the_work, addressing_terms(each.content, owner)))]
+    return lambda lesson: all(is_of_the_work(term, lesson.project) for term in addressing_terms(lesson.content, owner))
 
 
 def _prompts_before(context: Context, summary: Memory) -> list[Memory]:
@@ -120,8 +127,7 @@ def _discreet(lessons: list[Memory], prompts: list[str], personal: list[set[str]
         words = _words(text)
         return any(shingle in quotations for size in sizes for shingle in _shingles(words, size))
 
-    agents = (lesson for lesson in lessons if not is_typed(lesson) and not _retells_a_prompt(lesson))
-    return [lesson for lesson in agents if not quotes(lesson.content) and not _is_personal(lesson, personal, nli)]
+    return [lesson for lesson in lessons if not quotes(lesson.content) and not _is_personal(lesson, personal, nli)]
 
 
 def _retells_a_prompt(lesson: Memory) -> bool:
@@ -129,13 +135,12 @@ def _retells_a_prompt(lesson: Memory) -> bool:
 
 
 def _is_personal(lesson: Memory, personal: list[set[str]], nli: Nli) -> bool:
-    for sentence in sentences_of(lesson.content):
-        if tells_of_the_user(sentence, lesson.owner, nli):
-            return True
+    sentences = sentences_of(lesson.content)
+    for sentence in sentences if personal else ():
         own = set(specific_terms(sentence))
         if any(len(own & fact) >= max(PERSONAL_SHARE * len(fact), 2) for fact in personal):
             return True
-    return False
+    return any(tells_of_the_user(sentence, lesson.owner, nli) for sentence in sentences)
 
 
 def _words(text: str) -> list[str]:

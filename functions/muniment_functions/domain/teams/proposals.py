@@ -6,6 +6,7 @@ A proposal points to its member's own memory, so it ends when they forget, chang
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -99,11 +100,13 @@ async def offers(context: Context, group_id: str | None = None) -> list[Offer]:
 
 def _open_offers(context: Context, proposals: list[Proposal]) -> list[Offer]:
     view, by_topic = _whole_view(context), dict[str, Offer]()
-    for proposal in sorted(proposals, key=lambda each: (each.at, each.id)):
+    sharers_of = cache(partial(sharers, context))
+    waiting = (proposal for proposal in proposals if proposal.status == "open")
+    for proposal in sorted(waiting, key=lambda each: (each.at, each.id)):
         memory = view.get(proposal.memory_id)
-        if proposal.status != "open" or not memory or not is_current(memory) or memory.space != proposal.memory_space:
+        if not memory or not is_current(memory) or memory.space != proposal.memory_space:
             continue
-        if memory.is_inferred and memory.owner not in sharers(context, memory.project, proposal.group_id):
+        if memory.is_inferred and memory.owner not in sharers_of(memory.project, proposal.group_id):
             continue
         offer = by_topic.setdefault(proposal.topic, Offer([], []))
         offer.proposals.append(proposal)
