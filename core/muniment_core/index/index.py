@@ -63,7 +63,7 @@ _TYPES: dict[str, type[np.generic]] = {
     "short_id": np.uint32,
 }
 
-# Below this share of the index, copying a caller's rows out costs less than scanning everyone's.
+# Below this share of the rows that they lie among, copying a caller's out costs less than scanning everyone's.
 _GATHER_SHARE = 0.3
 
 _SELF = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur)\b")
@@ -183,15 +183,17 @@ class Vectors:
         self._inverse_norms[rows] = 1 / np.maximum(np.linalg.norm(values, axis=1), 1)
 
     def unit(self, rows: Rows) -> Scores:
-        return np.asarray(self._values[rows] * self._inverse_norms[rows, None])
+        return np.asarray(self._values.take(rows, 0) * self._inverse_norms[rows, None])
 
-    def scan(self, vector: Scores, rows: Rows, size: int) -> tuple[Rows, Scores]:
-        """The rows, with scores that rise with their cosines. `size` counts all the index's rows."""
-        query = quantize(vector)[None]
-        if len(rows) <= _GATHER_SHARE * size:
-            return rows, _dots(query, self._values[rows]) * self._inverse_norms[rows]
-        scores = _dots(query, self._values[:size]) * self._inverse_norms[:size]
-        return rows, scores if len(rows) == size else scores[rows]
+    def cosines(self, vector: Scores, *parts: Rows) -> list[Scores]:
+        """For each sorted list of rows, their cosines to a unit vector. It may run on a thread, beside writes."""
+        query, filled = quantize(vector)[None], [rows for rows in parts if len(rows)]
+        start, stop = min((rows[0] for rows in filled), default=0), max((rows[-1] + 1 for rows in filled), default=0)
+        scale = 1 / max(float(np.linalg.norm(query)), 1)
+        if sum(map(len, parts)) <= _GATHER_SHARE * (stop - start):
+            return [_dots(query, self._values.take(rows, 0)) * self._inverse_norms[rows] * scale for rows in parts]
+        cosines = _dots(query, self._values[start:stop]) * self._inverse_norms[start:stop] * scale
+        return [cosines if len(rows) == len(cosines) else cosines.take(rows - start) for rows in parts]
 
 
 def best(scores: Scores, count: int) -> Rows:

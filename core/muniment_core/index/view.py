@@ -24,7 +24,6 @@ from muniment_core.index.index import (
     Scores,
     best,
     entity_term,
-    quantize,
     short_id_key,
     speaker_term,
     user_term,
@@ -355,9 +354,18 @@ class View:
         rows = sorted(first_rows[referrer] for referrer in self._index.referrers.get(memory_id, ()))
         return [self.memory(row) for row in rows if mask[row]]
 
+    def ended_referrers(self, memory_id: str) -> list[Memory]:
+        """Those of `referring_to` that someone has archived or superseded. It opens no other."""
+        index, mask = self._index, self.mask
+        archived_at, successor = index.columns["archived_at"], index.columns["successor"]
+        rows = [index.first_rows[referrer] for referrer in index.referrers.get(memory_id, ())]
+        ended = (row for row in rows if archived_at[row] != FOR_EVER or successor[row] != NONE)
+        return [self.memory(row) for row in sorted(ended) if mask[row]]
+
     def edges(self, memory_id: str) -> list[Edge]:
         """The edges at a memory whose ends are both in view, oldest first."""
-        return self._shown(self._index.edges_at.get(memory_id, ()))
+        edge_ids = self._index.edges_at.get(memory_id)
+        return self._shown(edge_ids) if edge_ids else []
 
     def edges_by_id(self, ids: Iterable[str]) -> list[Edge]:
         """Those of the edges whose ends are both in view, oldest first."""
@@ -399,7 +407,8 @@ class View:
     def memory(self, row: int) -> Memory:
         assert self.mask[row]
         memory = self._index.at(row)
-        self.opened[memory.id] = memory.home if memory.home in self._reach.spaces else memory.space
+        home = memory.home
+        self.opened[memory.id] = home if home in self._reach.spaces else memory.space
         hidden: dict[str, Any] = {}
         if memory.superseded_by and not self._readable(memory.superseded_by):
             hidden.update(superseded_by=None, valid_to=None)
@@ -435,16 +444,15 @@ class View:
         return np.where((rows != NONE) & (neighbours != NONE) & self.mask[neighbours], neighbours, NONE)
 
     def nearest(self, vector: Scores, count: int) -> Rows:
-        rows, scores = self.similarities(vector)
-        return rows[best(scores, count)]
-
-    def similarities(self, vector: Scores) -> tuple[Rows, Scores]:
-        """Rows, each with a score that rises with its cosine to the vector."""
-        return self._index.vectors.scan(vector, self._current().rows, len(self.mask))
+        return self.rows()[best(self.cosines(vector), count)]
 
     def cosines(self, vector: Scores) -> Scores:
         """Of each of `rows()` to a unit vector."""
-        return np.asarray(self.similarities(vector)[1] / np.linalg.norm(quantize(vector)))
+        return self.scan(vector, self.rows())[0]
+
+    def scan(self, vector: Scores, *parts: Rows) -> list[Scores]:
+        """The cosines of several views' `rows()`, in one pass. This method alone may be called on a thread."""
+        return self._index.vectors.cosines(vector, *parts)
 
     def vectors(self, rows: Rows) -> Scores:
         return self._index.vectors.unit(rows)
@@ -452,7 +460,7 @@ class View:
     def occurrences(self, term: str) -> Rows:
         """The rows that hold the term, sorted, once for each time they do."""
         rows = self._index.postings[term]
-        return rows[self.mask[rows]]
+        return rows.compress(self.mask.take(rows)) if len(rows) else rows
 
     def entity_rows(self, entity: str) -> Rows:
         return self.occurrences(entity_term(entity))
