@@ -12,6 +12,7 @@ from pathlib import Path
 from muniment_client import ClientError, profile
 from muniment_client.importing.checkpoints import Checkpoints
 from muniment_client.importing.formats import PLACES, histories_of
+from muniment_client.importing.pipelining import Pipeline
 from muniment_client.importing.runner import Importer
 
 
@@ -33,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     url, token = profile.credentials()
     checkpoints = Checkpoints(profile.state_dir() / "imports.sqlite", (url, place), token)
     with closing(checkpoints), profile.connection() as connection:
-        importer = Importer(connection, checkpoints, *place, again=arguments.again)
+        importer = Importer(connection, Pipeline(profile.connection), checkpoints, *place, again=arguments.again)
         report = importer.report
         try:
             importer.run(paths)

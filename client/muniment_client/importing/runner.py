@@ -22,6 +22,7 @@ from muniment_client.importing.containers import Records, tables_of
 from muniment_client.importing.documents import TEXT_SUFFIXES, document_of
 from muniment_client.importing.formats import DATABASES, FORMATS, MARKDOWN_CHATS, Database, Format, MarkdownChat
 from muniment_client.importing.markdown import with_plain_spaces
+from muniment_client.importing.pipelining import Pipeline, Reply
 from muniment_client.importing.report import Report
 from muniment_client.importing.sources import Source, Unreadable, sources
 from muniment_client.importing.workspace import workspace_files
@@ -35,8 +36,21 @@ Stream = Callable[[Records], Generator[Record, None, None]]
 
 
 @dataclass
+class _Progress:
+    """Of one file."""
+
+    source: Source
+    stamp: str
+    sent: int  # how many of its items are stored, with all before them
+    in_flight: int = 0  # requests
+    is_read: bool = False
+    is_refused: bool = False
+
+
+@dataclass
 class Importer:
     connection: Connection
+    pipeline: Pipeline
     checkpoints: Checkpoints
     group_id: str = "private"
     user_id: str | None = None
@@ -48,6 +62,7 @@ class Importer:
         for source in sources(paths, self.report.skip):
             with self._alone(source.path):
                 self._import(source)
+        self.pipeline.finish()
 
     def mirror(self, folder: Path) -> None:
         """Bring a workspace's documents and symbols into step with its files. Those of a deleted file are archived."""
@@ -85,15 +100,21 @@ class Importer:
         if done:
             self.report.counts["unchanged_files"] += 1
             return
+        progress = _Progress(source, stamp, sent)
         if mirrored or (source.path.suffix.lower() in (*TEXT_SUFFIXES, ".pdf") and not _markdown_chat(source)):
             self._send_document(source, mirrored)
         else:
-            for count in self._send_records(source, sent):
-                if OPTED_OUT not in self.report.skipped.get(source.path, ()):  # those may be wanted later
-                    sent += count
-                    self.checkpoints.save(source, stamp, sent)
+            self._send_records(progress)
+        progress.is_read = True
+        self._advance(progress, 0)
+
+    def _advance(self, progress: _Progress, count: int) -> None:
+        faults = self.report.skipped.get(progress.source.path, {})
+        if not progress.is_refused and OPTED_OUT not in faults:  # those may be wanted later
+            progress.sent += count
         # A file with faults stays open, so that every run reports them.
-        self.checkpoints.save(source, stamp, sent, done=source.path not in self.report.skipped)
+        done = progress.is_read and not progress.in_flight and not faults
+        self.checkpoints.save(progress.source, progress.stamp, progress.sent, done=done)
 
     def _send_document(self, source: Source, mirrored: bool) -> None:
         document = document_of(source, partial(self.report.skip, source.path))
@@ -103,46 +124,61 @@ class Importer:
         self.report.formats["document"] += 1
 
     def _ingest(self, source: Source, document: Record, project: Project | None) -> None:
-        reply = self._in(project).call("ingest_document", **document, **self._place(project))
+        reply = self._in(project, self.connection).call("ingest_document", **document, **self._place(project))
         self.report.counts["removed"] += reply["removed"]
         self._count({"added": reply["added"], "duplicates": reply["unchanged"]}, source, 1)
 
-    def _send_records(self, source: Source, sent: int) -> Iterator[int]:
-        """After each request, yields how many items it held."""
+    def _send_records(self, progress: _Progress) -> None:
+        source = progress.source
         format, stream = _recognised(source)
         self.report.formats[format.name] += 1
         records = Records(source, lambda reason: self.report.skip(source.path, reason, records.where))
         session = Session(source.session, iso_time(source.modified), records.skip, folder_of(source.path))
         read = turns_in(stream(records), format.read, session)
-        items = (item for item in islice(read, sent, None) if _may_keep(session.folder, records.skip))
+        items = (item for item in islice(read, progress.sent, None) if _may_keep(session.folder, records.skip))
         holds = format.holds if isinstance(format, Format) else "turns"
         if holds == "documents":
             for document in items:
                 self._ingest(source, document, None)
-                yield 1
+                self._advance(progress, 1)
             return
         holds_turns = holds == "turns"
         for (session_id, project), run in groupby(items, lambda _: (session.id, _about(session.folder).project)):
             for batch in batches(run, lambda item: len(item["text" if holds_turns else "content"])):
+                if progress.is_refused:
+                    return
                 if holds_turns:
-                    reply = send_turns(self._in(project), session_id, batch, **self._place(project))
+                    request = partial(self._send_turns, project, session_id, batch)
                 else:
-                    reply = self._send_memories(batch)
-                self._count(reply, source, records.position / source.size)
-                yield len(batch)
+                    request = partial(self._send_memories, batch)
+                settle = partial(self._settle, progress, len(batch), records.position / source.size)
+                progress.in_flight += 1
+                self.pipeline.send(request, settle, source.path, session_id)  # each keeps its order
         if holds_turns and not (session.count or session.delegated):
             records.skip("no turn was found in the whole file")  # how a new version of a format would show
 
-    def _send_memories(self, memories: list[Record]) -> dict[str, Any]:
+    def _settle(self, progress: _Progress, count: int, fraction: float, reply: Reply) -> None:
+        progress.in_flight -= 1
+        progress.is_refused |= reply.exception() is not None
+        with self._alone(progress.source.path):
+            self._count(reply.result(), progress.source, fraction)
+            self._advance(progress, count)
+
+    def _send_turns(
+        self, project: Project | None, session_id: str, turns: list[Record], connection: Connection
+    ) -> dict[str, Any]:
+        return send_turns(self._in(project, connection), session_id, turns, **self._place(project))
+
+    def _send_memories(self, memories: list[Record], connection: Connection) -> dict[str, Any]:
         memories = [{**memory, "user_id": self.user_id or memory["user_id"]} for memory in memories]
-        return self.connection.call("import_memories", memories=memories, group_id=self.group_id, project=self.project)
+        return connection.call("import_memories", memories=memories, group_id=self.group_id, project=self.project)
 
     def _place(self, project: Project | None) -> dict[str, Any]:
         name = self.project or (project and project.name)
         return {"group_id": self.group_id, "user_id": self.user_id, "project": name}
 
-    def _in(self, project: Project | None) -> Connection:
-        return self.connection.in_project(*project) if project and not self.project else self.connection
+    def _in(self, project: Project | None, connection: Connection) -> Connection:
+        return connection.in_project(*project) if project and not self.project else connection
 
     def _count(self, reply: dict[str, Any], source: Source, fraction: float) -> None:
         self.report.counts.update(added=reply["added"], duplicates=reply["duplicates"])

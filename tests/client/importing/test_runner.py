@@ -2,13 +2,14 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import threading
 import tracemalloc
 import zipfile
 from contextlib import closing
 
 import pytest
 
-from muniment_client import Connection, Unreachable, profile
+from muniment_client import Connection, Refused, Unreachable, profile
 from muniment_client.histories import sending
 from muniment_client.histories.capture import read_news
 from tests.client.histories.samples import ANSWERED, ASKED, FILES, SAID, TABLES, as_lines, claude_line, write
@@ -136,6 +137,50 @@ def test_an_interrupted_import_resumes(user, tmp_path, monkeypatch):
     assert "resumes" in user.err
     report = user.report("import", path)
     assert (report["added"], report["duplicates"], len(said(user))) == (2, 0, 6)
+
+
+def write_chats(folder, *names):
+    folder.mkdir()
+    for name in names:
+        (folder / f"{name}.jsonl").write_text(as_lines({"role": "user", "content": f"{name}{n}"} for n in range(3)))
+    return folder
+
+
+def test_files_are_sent_side_by_side_and_each_in_its_order(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(sending, "MAX_ITEMS", 2)
+    call, last_of_a_and_first_of_b = Connection.call, threading.Barrier(2, timeout=10)
+
+    def meeting(*arguments, turns, **options):
+        if turns[0]["text"] in ("a2", "b0"):
+            last_of_a_and_first_of_b.wait()
+        return call(*arguments, turns=turns, **options)
+
+    folder = write_chats(tmp_path / "chats", "a", "b")
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "call", meeting)
+        assert user.report("import", folder)["added"] == 6
+    texts = sorted((text for _, text in said(user)), key=lambda text: text[0])
+    assert texts == ["a0", "a1", "a2", "b0", "b1", "b2"]
+    assert user.report("import", folder)["unchanged_files"] == 2
+
+
+@pytest.mark.parametrize("fault", [Refused(400, "invalid", "No."), Unreachable("No answer.")])
+def test_a_request_that_fails_among_others_is_sent_again(user, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(sending, "MAX_ITEMS", 2)
+    call = Connection.call
+
+    def failing(*arguments, turns, **options):
+        if turns[0]["text"] == "b0":
+            raise fault
+        return call(*arguments, turns=turns, **options)
+
+    folder = write_chats(tmp_path / "chats", "a", "b", "c")
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "call", failing)
+        user.run("import", folder)
+    assert "b.jsonl: the appliance refused it" in user.out or "resumes" in user.err
+    assert user.report("import", folder)["skipped"] == []
+    assert sorted(text for _, text in said(user)) == [f"{name}{n}" for name in "abc" for n in range(3)]
 
 
 def test_rows_that_a_running_harness_has_only_logged_are_read(user, tmp_path):
