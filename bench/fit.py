@@ -25,6 +25,7 @@ from muniment_core.settings import Settings
 from muniment_functions.domain.search.features import FEATURES, GRADED, Candidates, gather, measure
 from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import MODES, rerank
+from muniment_functions.domain.search.retrieval import QueryText
 
 SHRINKAGE = 0.003
 OPINION_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5)
@@ -46,7 +47,7 @@ class Example:
 def examples_of(source: Training, indexer: Indexer) -> list[Example]:
     indexed, examples = indexer.index(source.corpus), []
     for asked in source.corpus.questions:
-        question = parse_query(asked.text, indexed.view, indexer.embedder, indexed.now)
+        question = parse_query(QueryText(asked.text, indexer.embedder), indexed.view, indexed.now)
         candidates = Candidates(question, indexed.view, gather(question, indexed.view, MODES["contextual"].candidates))
         holds = [indexed.evidence[row] & asked.evidence for row in candidates.column("first").tolist()]
         examples.append(Example(source, candidates, measure(candidates), holds, asked.evidence))

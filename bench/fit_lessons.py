@@ -28,9 +28,10 @@ from muniment_core.models import DEFAULT_EMBEDDER, Embedder, load_models
 from muniment_core.records import Memory, Work, new_id
 from muniment_core.settings import Settings
 from muniment_functions.domain.context import coverage
+from muniment_functions.domain.search.retrieval import QueryText, Retrieval
 from muniment_functions.domain.work.episodes import episodes_of
 from muniment_functions.domain.work.lessons import excerpts
-from muniment_functions.domain.work.ranking import candidates
+from muniment_functions.domain.work.ranking import Candidates, candidates
 from muniment_functions.language.excerpts import flattened
 from muniment_functions.language.prompts import specific_terms
 
@@ -107,16 +108,22 @@ def examples_of(project: Project, others: Sequence[Project], indexer: Indexer) -
             views[f" in {size}"] = [_few_sessions(store, lesson, size, chance) for lesson in lessons]
         for suffix, each in views.items():
             found.on_topic += (
-                candidates(one.prompt, view, embedder).topic
+                _candidates(one.prompt, view, embedder).topic
                 for one, view in zip(lessons, each, strict=True)
                 if view.size()
             )
             for name, prompts in off_topic.items():
                 for prompt in chance.choices(prompts, k=len(lessons)):
                     view = chance.choice(each)
-                    topic = candidates(prompt, view, embedder).topic if specific_terms(prompt) and view.size() else None
+                    topic = (
+                        _candidates(prompt, view, embedder).topic if specific_terms(prompt) and view.size() else None
+                    )
                     found.off_topic.setdefault(name + suffix, []).append(topic)
     return found
+
+
+def _candidates(prompt: str, view: View, embedder: Embedder) -> Candidates:
+    return candidates(Retrieval(QueryText(prompt, embedder), view))
 
 
 def _few_sessions(store: Store, lesson: Lesson, count: int, chance: random.Random) -> View:
@@ -127,7 +134,7 @@ def _few_sessions(store: Store, lesson: Lesson, count: int, chance: random.Rando
 
 
 def _example(lesson: Lesson, store: Store, embedder: Embedder) -> Example:
-    found = candidates(lesson.prompt, store.view, embedder)
+    found = _candidates(lesson.prompt, store.view, embedder)
     rows, texts = found.rows.tolist(), store.texts
     values = found.features | {
         name: np.array([store.features[row][name] for row in rows], float) for name in store.features[0]

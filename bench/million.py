@@ -15,7 +15,9 @@ from muniment_core.index import Filter
 from muniment_core.index.index import quantize
 from muniment_core.models import load_models
 from muniment_core.settings import Settings
+from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import RankOptions, rank
+from muniment_functions.domain.search.retrieval import QueryText
 
 EMBEDDED = 5000
 
@@ -30,7 +32,8 @@ def million(data: Path, size: int = 1_000_000) -> Iterator[dict[str, Any]]:
     indexed = indexer.index(Corpus([], [], [Fact(text, set()) for text in texts]))
 
     async def search(text: str) -> object:
-        hits = await rank(text, indexed.view.where(Filter()), models, indexed.now, RankOptions(narrowed=True))
+        question = parse_query(QueryText(text, models.embedder), indexed.view.where(Filter()), indexed.now)
+        hits = await rank(question, models, indexed.now, RankOptions(narrowed=True))
         return list(islice(hits, 10))
 
     with asyncio.Runner() as runner:

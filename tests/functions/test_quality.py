@@ -13,7 +13,9 @@ from bench import datasets
 from bench.fit_lessons import store_of
 from bench.indexing import Indexer
 from bench.sessions import plain
+from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import RankOptions, rank
+from muniment_functions.domain.search.retrieval import QueryText, Retrieval
 from muniment_functions.domain.work.ranking import rank_lessons
 from muniment_functions.language.lasting import classify, is_unsure, may_state, statements
 from tests.functions.domain.work.sessions import agent, at, listed, user, work
@@ -56,7 +58,8 @@ def reciprocal_rank(is_right):
 def search_quality(models, corpus, indexed, mode="contextual"):
     ranks = defaultdict(list)
     for asked in corpus.questions:
-        hits = asyncio.run(rank(asked.text, indexed.view, models, indexed.now, RankOptions(mode, narrowed=True)))
+        question = parse_query(QueryText(asked.text, models.embedder), indexed.view, indexed.now)
+        hits = asyncio.run(rank(question, models, indexed.now, RankOptions(mode, narrowed=True)))
         found = (indexed.evidence.get(hit.row, set()) & asked.evidence for hit in hits)
         ranks[asked.kind].append(reciprocal_rank(found))
     return {kind: mean(values) for kind, values in ranks.items()}
@@ -82,11 +85,11 @@ def test_a_prompt_gets_its_lesson_and_a_stranger_gets_nothing(models):
     questions = [asked for asked in WORKPLACE.questions if asked.kind == "session"]
 
     def place(asked):
-        rows = rank_lessons(asked.text, store.view, models.embedder, narrowed=True).rows
+        rows = rank_lessons(Retrieval(QueryText(asked.text, models.embedder), store.view), narrowed=True).rows
         return reciprocal_rank(any(store.texts[row] in said[key] for key in asked.evidence) for row in rows)
 
     def is_answered(prompt):
-        return rank_lessons(prompt, store.view, models.embedder) is not None
+        return rank_lessons(Retrieval(QueryText(prompt, models.embedder), store.view)) is not None
 
     assert mean(map(place, questions)) >= 0.635
     assert mean(is_answered(asked.text) for asked in questions) >= 0.58

@@ -100,6 +100,7 @@ class Selection:
     def __init__(self, index: Index, readable: Mask, mask: Mask) -> None:
         self.version, self.readable, self.mask = index.version, readable, mask
         self._lengths, self._firsts = index.columns["length"], index.columns["first"]
+        self.group_lengths: dict[str, Scores] = {}
         mask.flags.writeable = False
 
     @cached_property
@@ -345,6 +346,12 @@ class View:
             found.setdefault(wording(memory.content), []).append(memory)
         return found
 
+    def wording_of(self, memory: Memory, shown: str) -> int:
+        """The `wording_key` of what is shown of a memory, which the index has if that is all of it."""
+        if shown != memory.content:
+            return wording_key(shown)
+        return int(self._index.columns["wording"][self._index.first_rows[memory.id]])
+
     def mentioning(self, entity: str) -> list[Memory]:
         return self._memories(self.entity_rows(entity))
 
@@ -425,7 +432,7 @@ class View:
         return memory.passage(row - self._index.first_rows[memory.id])
 
     def column(self, name: str, rows: Rows) -> NDArray[Any]:
-        return self._index.columns[name][rows]
+        return self._index.columns[name].take(rows)
 
     def holds(self, name: str, value: Hashable, rows: Rows) -> Mask:
         """Which of the rows have the value in a coded column."""
@@ -433,6 +440,14 @@ class View:
 
     def mean_length(self) -> float:
         return self._current().mean_length
+
+    def group_lengths(self, name: str) -> Scores:
+        """For each code of the column, at its place plus one: its rows' total length, against the mean of those."""
+        known, rows = self._current().group_lengths, self.rows()
+        if name not in known:
+            lengths = np.bincount(self.column(name, rows) + 1, self.column("length", rows))
+            known[name] = lengths * np.count_nonzero(lengths) / max(lengths.sum(), 1)
+        return known[name]
 
     def size(self) -> int:
         """In passages."""

@@ -2,10 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,7 +85,6 @@ class Embedder:
         ).model
         # fastembed has no argument for these options, but passes the session's through this method.
         self._model.add_extra_session_options = lambda options, _: configure(options)  # type: ignore[attr-defined]
-        self._prepared: ContextVar[tuple[str, NDArray[np.float32]] | None] = ContextVar("query", default=None)
         self.embed_query("Load the session and compile the tokenizer before threads share them.")
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -97,20 +94,8 @@ class Embedder:
         return unit(vectors.reshape(len(texts), self.record.dimensions))
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        prepared = self._prepared.get()
-        if prepared and prepared[0] == text:
-            return prepared[1].copy()
         (raw,) = self._model.query_embed(self.record.query_prefix + text[:MAX_CHARACTERS])
         return unit(np.asarray(raw, np.float32))
-
-    @asynccontextmanager
-    async def preparing(self, text: str) -> AsyncIterator[None]:
-        """Embed a query on another core. Inside the block `embed_query` then has it at once, for this task alone."""
-        token = self._prepared.set((text, await asyncio.to_thread(self.embed_query, text)))
-        try:
-            yield
-        finally:
-            self._prepared.reset(token)
 
     def knows(self, word: str) -> bool:
         """Whether its vocabulary has this lower-case word whole."""

@@ -96,7 +96,7 @@ def outdated_fact(view: View, source: Memory) -> Memory | None:
         return None
     is_excerpt = source.kind in ("lesson", "episode")
     for key in source.sources if is_excerpt else [source.id]:
-        for fact in view.referring_to(key):
+        for fact in view.ended_referrers(key):
             is_drawn = key in fact.sources and fact.kind != "episode" and fact.id != source.id
             if is_drawn and fact.superseded_by and (not is_excerpt or fact.content in source.content):
                 return fact

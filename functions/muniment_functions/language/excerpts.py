@@ -14,7 +14,7 @@ LONGEST_CODE = 160  # a longer block of code is no part of any excerpt
 CODE_BLOCK = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _LINE = re.compile(r"\S.*(?:(?<=[a-z,])\n[a-z].*)*")  # a line that was wrapped goes on in lower case
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)[*\")]{0,2} +|(?<=[。！？])")
-_BOLD = re.compile(r"(?<![\w*/])(?<!\w\()\*\*(?=[^\s/])([^*\n]{1,300})(?<=[^\s(])\*\*(?![\w/])")
+_BOLD = re.compile(r"\*\*(?<![\w*/]..)(?<!\w\(..)(?=[^\s/])([^*\n]{1,300})(?<=[^\s(])\*\*(?![\w/])")
 _MARKS = re.compile(r"^ *#{1,6} |(?<=```)[a-z]+$|^[-=|: ]{3,}$", re.MULTILINE)
 _TITLE = re.compile(r"^ *#{1,6} (.*[^\s:?*])(?=\n)", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} |(?:\d+\. )?\*\*[^*\n]{1,90}\*\*:?$|[-=_*]{3,}$")

@@ -16,6 +16,7 @@ from muniment_core.text.dates import MONTH, WEEKDAY, pattern
 
 LIKE_A_RECAP, WITH_A_SUBJECT = 0.62, 0.72  # the least cosine to an example
 MOST_TERMS_OF_A_RECAP = 12
+LEAST_OVERLAP = 0.45  # which spares most prompts a second run of the embedder
 _DAY = pattern(rf"\b(?:{MONTH}|{WEEKDAY}|(?:this|last) (?:month|morning|afternoon|evening|night)|\d{{4}}-\d\d-\d\d)\b")
 _LABEL = re.compile(r"[a-z]?\d{1,2}|[a-z]")  # of an option or a finding: "2", "b", "p1"
 
@@ -54,11 +55,26 @@ def recap_subject(text: str, embedder: Embedder) -> list[str] | None:
     subject = [term for term in subject_terms(text) if term not in common]
     # The subject would draw it away from every example, so it is compared without.
     frame = " ".join(word for word in text.split() if not set(terms(word)).intersection(subject))
-    if subject and len(frame.split()) < 4:
+    if subject and (len(frame.split()) < 4 or _overlap(frame) < LEAST_OVERLAP):
         return None
     cosines = vectors @ embedder.embed_query(frame if subject else text)
     least = WITH_A_SUBJECT if subject else LIKE_A_RECAP
     return subject if is_recap[cosines.argmax()] and cosines.max() >= least else None
+
+
+def _overlap(text: str) -> float:
+    """The Dice coefficient of its words and those of the nearest question about recent work."""
+    words = _words(text)
+    return max(2 * len(words & example) / (len(words) + len(example)) for example in _recap_words())
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+@cache
+def _recap_words() -> list[set[str]]:
+    return [_words(line.removeprefix("recap")) for line in examples("recaps.tsv") if line.startswith("recap")]
 
 
 @cache

@@ -15,10 +15,10 @@ from muniment_core.text.dates import parse_time
 from muniment_core.vocabulary import Kind, Label
 from muniment_functions.domain.rows import Row, row_for
 from muniment_functions.domain.scope import Scope, period, project_named, scoped
-from muniment_functions.domain.search.rank import ModeName, RankOptions, rank
+from muniment_functions.domain.search.merged import search
+from muniment_functions.domain.search.rank import ModeName, RankOptions
 from muniment_functions.domain.search.results import distinct_rows
-from muniment_functions.language.tracebacks import condensed
-from muniment_functions.recall.search import SEARCHED, with_work
+from muniment_functions.recall.search import SEARCHED
 from muniment_functions.runtime.arguments import Query, Time
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, operation
@@ -84,11 +84,8 @@ async def browse_memories(context: Context, request: Browsing) -> Browsed:
     # Lessons have a ranking of their own, and an episode only repeats its turns.
     kinds = set(request.kinds or ("fact", "turn", "section", "rule")) - {"lesson"}
     pool = _selected(context, request, kinds=kinds, superseded=True)
-    query, asker = condensed(request.query), request.user_id or context.caller.owner
-    options = RankOptions(request.mode, RANKED, explain=True, asker=asker)
-    async with context.models.embedder.preparing(query):
-        hits = await rank(query, pool, context.models, context.now, options)
-        hits = with_work(context, request, query, view, hits, narrowed=False)
+    options = RankOptions(request.mode, RANKED, explain=True, asker=request.user_id or context.caller.owner)
+    hits = await search(context, request, request.query, pool, view, options)
     rows = list(islice(distinct_rows(context.view, view, hits), end + 1))
     return Browsed(rows[request.offset : end], len(rows) > end, None)
 

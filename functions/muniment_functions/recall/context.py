@@ -1,7 +1,6 @@
 """build_context: one block of text for a prompt."""
 
 import asyncio
-from contextlib import nullcontext
 from typing import Annotated
 
 from msgspec import Meta
@@ -14,13 +13,13 @@ from muniment_functions.domain.context.packing import packed
 from muniment_functions.domain.notices import waiting
 from muniment_functions.domain.rows import CHARACTERS_PER_TOKEN
 from muniment_functions.domain.scope import UserScope
+from muniment_functions.domain.search.retrieval import QueryText
 from muniment_functions.domain.teams.proposals import offers
 from muniment_functions.domain.thinking.handoffs import open_handoffs
 from muniment_functions.domain.thinking.notes import keys_of
 from muniment_functions.domain.work.files import lessons_of_file
-from muniment_functions.domain.work.ranking import Ranked, rank_lessons
+from muniment_functions.domain.work.ranking import Ranked
 from muniment_functions.language.lasting import is_unsure
-from muniment_functions.language.prompts import subject_terms
 from muniment_functions.language.tracebacks import condensed
 from muniment_functions.runtime.arguments import Ids, Query
 from muniment_functions.runtime.context import Context
@@ -61,22 +60,20 @@ async def build_context(context: Context, request: BriefingRequest) -> Briefing:
         raise Invalid("Give only one of query, files and rules_only.")
     builder = ContextBuilder(context, request, request.session_id, request.exclude, request.exclude_tags)
     prompt = condensed(request.query or "")
-    async with context.models.embedder.preparing(prompt) if subject_terms(prompt) else nullcontext():
-        # The classifier reads on another core while the lessons are ranked.
-        may_last = asyncio.create_task(_may_last(context, request))
-        await asyncio.sleep(0)
-        lines, ranked = await _found(context, request, builder, prompt)
+    may_last = _may_last(context, request)
+    lines, ranked = await _found(context, request, builder, prompt)
     lines = [line for line in lines if not builder.known.issuperset(line.ids)]
     others = builder.ranked_lines(ranked, prompt, lines) if ranked else []
     given = packed(lines, others, request.max_tokens * CHARACTERS_PER_TOKEN, request.limit)
     ids = [key for line in given for key in line.ids]
-    return Briefing(block(given), ids, len(set(lines) - set(given)), await may_last)
+    return Briefing(block(given), ids, len(set(lines) - set(given)), bool(may_last and await may_last))
 
 
-async def _may_last(context: Context, request: BriefingRequest) -> bool:
+def _may_last(context: Context, request: BriefingRequest) -> "asyncio.Future[bool] | None":
+    """The classifier reads on another core meanwhile."""
     if not (request.session_id and request.query):
-        return False
-    return await asyncio.to_thread(is_unsure, request.query, context.models.nli)
+        return None
+    return asyncio.get_running_loop().run_in_executor(None, is_unsure, request.query, context.models.nli)
 
 
 async def _found(
@@ -91,11 +88,10 @@ async def _found(
     if not prompt:
         lines = [*builder.standing_rules(), *await _waiting(context, request), *builder.opening(request.limit)]
         return lines, builder.for_a_newcomer()
-    first = [*builder.rules_for_prompt(prompt), *await _waiting(context, request)]
-    if recent := builder.recent_work(prompt, request.limit):
-        return [*first, *recent], None
-    lessons = rank_lessons(prompt, builder.view(kinds=["lesson"]), context.models.embedder)
-    return [*first, *await builder.relevant(prompt, request.limit)], lessons
+    query, notices = QueryText(prompt, context.models.embedder), await _waiting(context, request)
+    recent = builder.recent_work(prompt, request.limit)
+    lines, lessons = (recent, None) if recent else await builder.relevant(query, request.limit)
+    return [*builder.rules_for_prompt(query), *notices, *lines], lessons
 
 
 async def _waiting(context: Context, request: BriefingRequest) -> list[Line]:

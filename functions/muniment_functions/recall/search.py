@@ -1,33 +1,28 @@
 """search_memory and search_by_concept."""
 
-import heapq
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Annotated, Any
 
-import numpy as np
 from msgspec import Meta
 
 from muniment_core.errors import Invalid
-from muniment_core.index import Filter, View
+from muniment_core.index import View
 from muniment_core.text.dates import parse_time, session_offset
 from muniment_core.vocabulary import Label, MemoryType, Tags
 from muniment_functions.domain.rows import Results, Row, row_for, within_budget
-from muniment_functions.domain.scope import UserScope, Window, bounds, own_episodes, scoped, session_at
+from muniment_functions.domain.scope import UserScope, Window, bounds, scoped, session_at
 from muniment_functions.domain.search.links import all_links
-from muniment_functions.domain.search.rank import HALVING, Hit, ModeName, RankOptions, rank
+from muniment_functions.domain.search.merged import search
+from muniment_functions.domain.search.rank import ModeName, RankOptions
 from muniment_functions.domain.search.results import distinct_rows, ranked_rows
 from muniment_functions.domain.work.blame import blame
-from muniment_functions.domain.work.ranking import rank_lessons
-from muniment_functions.domain.work.recent import recap
-from muniment_functions.language.tracebacks import condensed
 from muniment_functions.runtime.arguments import Query
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import operation
 from muniment_functions.runtime.permissions import Permission
 
 FLASHBACKS = 3
-EVIDENCE = 0.6
 SEARCHED = ("fact", "turn", "section", "rule", "lesson", "episode")
 Limit = Annotated[int, Meta(ge=1, le=200)]
 
@@ -78,10 +73,7 @@ async def search_memory(context: Context, request: Search) -> Results:
     options = RankOptions(
         request.mode, request.limit, request.graph_depth, request.explain, narrowed, session, asker, context.branch
     )
-    query = condensed(request.query)
-    async with context.models.embedder.preparing(query):
-        hits = await rank(query, pool, context.models, context.now, options)
-        hits = with_work(context, request, query, wanted, hits, narrowed)
+    hits = await search(context, request, request.query, pool, wanted, options)
     rows = list(islice(distinct_rows(context.view, wanted, hits), request.offset, request.offset + request.limit))
     if start or end:
         anytime = scoped(context, request, **when | {"time_from": None, "time_to": None})
@@ -99,31 +91,6 @@ async def _behind_commits(context: Context, request: Search, view: View) -> list
             row.metadata.origin, row.metadata.parent = match, commit.id if commit else None
             rows.append(row)
     return rows
-
-
-def with_work(
-    context: Context, request: UserScope, query: str, wanted: View, hits: Iterator[Hit], narrowed: bool
-) -> Iterator[Hit]:
-    """Episodes lead if the query asks about recent work. Lessons have a ranking of their own, and join by score."""
-    embedder = context.models.embedder
-    recent = recap(query, own_episodes(context, request, wanted), context.branch, embedder, context.now) or []
-    lessons = rank_lessons(query, wanted.where(Filter(kinds=["lesson"], archived=True)), embedder, narrowed=narrowed)
-    if wanted.where(Filter(work=True)).size():
-        hits = iter(_turns_lower(wanted, list(hits)))
-    if lessons and len(lessons.rows):
-        scores = lessons.closeness * np.exp2((lessons.odds - lessons.odds[0]) / HALVING)
-        hits = heapq.merge(map(Hit, lessons.rows.tolist(), scores.tolist()), hits, key=lambda hit: -hit.score)
-    return chain((Hit(row, 1.0) for row in recent), hits)
-
-
-def _turns_lower(view: View, hits: list[Hit]) -> list[Hit]:
-    """A coding session's turns are the evidence for its lessons, and most of them say little."""
-    is_turn = view.column("work", np.array([hit.row for hit in hits], int))
-    lowered = (
-        Hit(hit.row, hit.score * EVIDENCE, hit.step, hit.signals) if low else hit
-        for hit, low in zip(hits, is_turn.tolist(), strict=True)
-    )
-    return sorted(lowered, key=lambda hit: -hit.score)
 
 
 def _session_meant(context: Context, request: Search) -> tuple[str, str] | None:

@@ -11,15 +11,17 @@ import numpy as np
 from muniment_core.index import Filter, View
 from muniment_core.index.index import best
 from muniment_core.records import Memory
-from muniment_core.text.analysis import MACHINE_SPEAKERS, is_first_person, terms, wording
+from muniment_core.text.analysis import MACHINE_SPEAKERS, is_first_person, terms
 from muniment_functions.domain.context import packing
 from muniment_functions.domain.context.lines import EPISODES, INSTRUCTIONS, MEMORIES, RULES, Line, Reader, line_for
 from muniment_functions.domain.rows import Row, rivals, row_for
 from muniment_functions.domain.rules import applies_to, binding_rules
 from muniment_functions.domain.scope import UserScope, own_episodes, project_named, scoped
-from muniment_functions.domain.search.rank import Hit, RankOptions
-from muniment_functions.domain.search.results import distinct_rows, only_asks, ranked_rows
-from muniment_functions.domain.work.ranking import Ranked, most_important
+from muniment_functions.domain.search.query import ParsedQuery, parse_query
+from muniment_functions.domain.search.rank import Hit, RankOptions, rank
+from muniment_functions.domain.search.results import distinct_rows, only_asks
+from muniment_functions.domain.search.retrieval import QueryText, Retrieval, retrieve
+from muniment_functions.domain.work.ranking import Ranked, most_important, rank_lessons
 from muniment_functions.domain.work.recent import left_off, recap
 from muniment_functions.language.excerpts import sentences_of
 from muniment_functions.language.prompts import specific_terms, subject_terms
@@ -59,7 +61,7 @@ class ContextBuilder:
     def rules_for_file(self, paths: Sequence[str]) -> list[Line]:
         return self._rule_lines(rule for rule in self._rules if applies_to(rule, paths))
 
-    def rules_for_prompt(self, prompt: str) -> list[Line]:
+    def rules_for_prompt(self, prompt: QueryText) -> list[Line]:
         """The rules not yet given, the most relevant first. After the start, only relevant or newly stated ones."""
         given = [rule.recorded_at for rule in self._rules if rule.id in self.known]
         left = [rule for rule in self._rules if not (rule.globs or rule.id in self.known or self._was_heard(rule))]
@@ -102,15 +104,22 @@ class ContextBuilder:
         self.known -= {episodes.memory(row).id for row in recent}
         return list(self._lines(EPISODES, self._rows(episodes, recent)))
 
-    async def relevant(self, prompt: str, limit: int) -> list[Line]:
-        """Facts, sections and the turns of chats. Of a coding session only the lessons go into a prompt."""
-        if not subject_terms(prompt):
-            return []
-        context, view = self._context, self.view(work=False, kinds=["fact", "turn", "section"])
-        among = self.view().size()
+    async def relevant(self, prompt: QueryText, limit: int) -> tuple[list[Line], Ranked | None]:
+        """Facts, sections and the turns of chats, and the ranked lessons: all that a coding session gives a prompt."""
+        if not prompt.subject:
+            return [], None
+        question = parse_query(prompt, self.view(work=False, kinds=["fact", "turn", "section"]), self._context.now)
+        lessons = Retrieval(prompt, self.view(kinds=["lesson"]))
+        await retrieve(question.retrieval, lessons)
+        least = BESIDE_LESSONS if len(lessons.rows) else 0
+        return await self._stated(question, limit, least), rank_lessons(lessons)
+
+    async def _stated(self, question: ParsedQuery, limit: int, least: float) -> list[Line]:
+        context, among = self._context, self.view().size()
         options = RankOptions(limit=limit + SPARE_ROWS, asker=context.caller.owner, branch=context.branch, among=among)
-        rows = [row for row in await ranked_rows(context, prompt, view, view, options) if not _is_idle(row, prompt)]
-        least = BESIDE_LESSONS if self.view(kinds=["lesson"]).size() else 0
+        hits = await rank(question, context.models, context.now, options)
+        found = islice(distinct_rows(context.view, question.retrieval.view, hits), options.limit)
+        rows = [row for row in found if not _is_idle(row, question.text)]
         good = (row for row in rows if (row.score or 0) >= max(NEARLY_AS_GOOD * (rows[0].score or 0), least))
         return list(islice(self._lines(MEMORIES, good), limit))
 
@@ -138,15 +147,19 @@ class ContextBuilder:
 
     def _lines(self, heading: str | None, rows: Iterable[Row]) -> Iterator[Line]:
         """One for each thing said. Without a heading they are rules."""
-        view, seen = self._context.view, set[object]()
+        view, seen = self._context.view, set[str]()
+        speakers: dict[int, set[tuple[str, str | None]]] = {}  # by wording
         for row in rows:
             memory = self._context.memory(row.id)
-            speaker = (memory.user_id, memory.speaker) if is_first_person(row.content) else None
-            if row.id in seen or (wording(row.content), speaker) in seen or self._is_loaded(memory):
+            speaker = (memory.user_id, memory.speaker)
+            said_by = speakers.setdefault(view.wording_of(memory, row.content), set())
+            is_repeat = said_by and (speaker in said_by or not is_first_person(row.content))
+            if row.id in seen or is_repeat or self._is_loaded(memory):
                 continue
             versions = self._versions(memory) if row.metadata.disputed_by else [memory]
             versions = [each for each in versions if each.id not in seen or _said(each) > _said(memory)]
-            seen.update([(wording(row.content), speaker)], (each.id for each in versions))
+            seen.update(each.id for each in versions)
+            said_by.add(speaker)
             shown = [(each, row if each.id == row.id else row_for(view, each)) for each in versions]
             line = line_for(heading or (INSTRUCTIONS if memory.is_inferred else RULES), shown, self.reader)
             if not self.known.issuperset(line.ids):
@@ -176,13 +189,13 @@ class ContextBuilder:
     def _was_heard(self, rule: Memory) -> bool:
         return rule.is_inferred and (rule.owner, rule.session_id) in self._own_session
 
-    def _bearing(self, rules: Sequence[Memory], prompt: str) -> Any:
-        if not rules or not subject_terms(prompt):
+    def _bearing(self, rules: Sequence[Memory], prompt: QueryText) -> Any:
+        if not rules or not prompt.subject:
             return np.zeros(len(rules))
-        view, words = self._context.view, set(subject_terms(prompt))
+        view, words = self._context.view, set(prompt.subject)
         vectors = view.vectors(np.array([view.row_of(rule.id) for rule in rules]))
         shared = np.array([min(len(words.intersection(terms(rule.passage(0)))), 2) for rule in rules])
-        return vectors @ self._context.models.embedder.embed_query(prompt) + A_SHARED_TERM * shared
+        return vectors @ prompt.vector() + A_SHARED_TERM * shared
 
     def _echoes(self, lesson: Memory, given: set[str]) -> bool:
         """It repeats a statement of its session that has since been changed, or that the agent has been given."""

@@ -27,7 +27,7 @@ def gather(question: ParsedQuery, view: View, count: int, session: View | None =
     than agents said, as there is far less of it.
     """
     found = []
-    for rows, scores in (view.similarities(question.vector), question.bm25.matches()):
+    for rows, scores in ((question.retrieval.rows, question.retrieval.cosines), question.bm25.matches()):
         leaders = _leaders(view, rows, scores, count)
         found.append(leaders)
         parts = [session.mask[rows]] if session else []
@@ -39,7 +39,7 @@ def gather(question: ParsedQuery, view: View, count: int, session: View | None =
     leading = np.concatenate([rows[: len(rows) // 3 + 1] for rows in found])
     after = view.beside(leading, "after")
     rows = np.unique(np.concatenate([*found, view.beside(leading, "before"), after, view.beside(after, "after")]))
-    return _best_passages(question, view, rows[rows != NONE])
+    return _best_passages(question, view, rows[(rows != NONE) & (rows <= question.retrieval.rows[-1])])
 
 
 def _leaders(view: View, rows: Rows, scores: Scores, count: int) -> Rows:
@@ -58,8 +58,7 @@ def _best_passages(question: ParsedQuery, view: View, rows: Rows) -> Rows:
     memories = view.column("first", rows)
     if np.array_equal(memories, rows):
         return rows
-    bm25 = question.bm25.score(question.bm25.counts(rows), view.column("length", rows))
-    order = np.argsort(-(view.vectors(rows) @ question.vector + bm25 / 2), kind="stable")
+    order = np.argsort(-(question.retrieval.cosines_of(rows) + question.bm25.scores[rows] / 2), kind="stable")
     return rows[order[np.unique(memories[order], return_index=True)[1]]]
 
 
@@ -85,25 +84,19 @@ class Candidates:
         self.present: Mask = around != NONE
         # A passage stands in for the neighbours that it lacks, so that a lone fact competes fairly with a turn.
         self.around: Rows = np.where(self.present, around, rows[:, None])
-        self._distinct, places = np.unique(self.around, return_inverse=True)
-        self._places = places.reshape(self.around.shape)
-
-    @cached_property
-    def _vectors(self) -> Scores:
-        return self.view.vectors(self._distinct)
 
     @cached_property
     def vectors(self) -> Scores:
-        return self._vectors[self._places[:, OWN]]
+        return self.view.vectors(self.rows)
 
     @cached_property
     def cosines(self) -> Scores:
-        return np.asarray(self._vectors @ self.question.vector)[self._places]
+        return self.question.retrieval.cosines_of(self.around)
 
     @cached_property
     def counts(self) -> Scores:
         """By candidate, neighbour and term."""
-        return self.question.bm25.counts(self._distinct)[self._places]
+        return self.question.bm25.counts(self.around)
 
     @cached_property
     def lengths(self) -> Scores:
@@ -158,10 +151,14 @@ def _best_of_thread(c: Candidates) -> Scores:
 
 def _distinctive_meaning(c: Candidates) -> Scores:
     """The cosine after taking away half of what the candidates have in common, or less if they are few."""
-    common = c.vectors.sum(axis=0) / (2 * len(c.rows) + 20)
-    query = c.question.vector - common
-    lengths = np.sqrt((1 - 2 * (c.vectors @ common) + common @ common) * (query @ query))
-    return np.asarray((c.vectors @ query - common @ query) / lengths)
+    return centred_cosines(c.vectors, c.question.vector, c.vectors.sum(axis=0) / (2 * len(c.rows) + 20))
+
+
+def centred_cosines(vectors: Scores, query: Scores, centre: Scores) -> Scores:
+    """Between unit vectors and a query, as seen from the centre."""
+    query = query - centre
+    lengths = np.sqrt((1 - 2 * (vectors @ centre) + centre @ centre) * (query @ query))
+    return np.asarray((vectors @ query - centre @ query) / lengths)
 
 
 def _share_of_thread(c: Candidates) -> Scores:
@@ -233,6 +230,12 @@ def measure(candidates: Candidates) -> Scores:
     """By signal and candidate, each as its distance from the candidates' mean."""
     values = np.array([signal(candidates) for signal in FEATURES.values()], np.float32)
     values -= values.mean(axis=1, keepdims=True)
-    graded = values[: len(GRADED)]
-    graded /= np.sqrt(np.square(graded).mean(axis=1, keepdims=True)) + LEAST_SPREAD
+    values[: len(GRADED)] = standardised(values[: len(GRADED)], LEAST_SPREAD)
     return values
+
+
+def standardised(signals: Scores, least_spread: float) -> Scores:
+    """Each row as z-scores."""
+    centred = signals - signals.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(np.vecdot(centred, centred) / signals.shape[1])
+    return np.asarray(centred / (spreads[:, None] + least_spread))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy import sparse
 
 from muniment_core.index import View
 from muniment_core.index.index import NONE, Rows, Scores, best
@@ -63,12 +62,11 @@ def spread(rows: Rows, weights: Scores, steps: list[Step], rounds: int) -> tuple
     sources, targets = nodes.searchsorted(sources), nodes.searchsorted(targets)
     shares = np.array([step.share for step in steps])
     shares /= np.maximum(np.bincount(sources, shares)[sources] / MOST_PASSED, 1)
-    passing = sparse.coo_array((shares, (targets, sources)), (len(nodes), len(nodes)))
     own = np.zeros(len(nodes))
     own[nodes.searchsorted(rows)] = weights
     total = own
     for _ in range(rounds):
-        total = own + passing @ total
+        total = own + np.bincount(targets, shares * total[sources], len(nodes))
     found = (total > 2 * own)[targets]
     strongest_last = np.argsort(shares * total[sources], kind="stable")
     return nodes, total, {steps[place].target: steps[place] for place in strongest_last[found[strongest_last]]}

@@ -8,11 +8,11 @@ import numpy as np
 
 from muniment_core.index import View
 from muniment_core.index.index import Scores
-from muniment_core.models import Embedder
 from muniment_core.text.analysis import MACHINE_SPEAKERS, USER_SPEAKERS, terms
 from muniment_core.text.date_phrases import find_periods
 from muniment_core.text.dates import Period, asks_when, with_months
 from muniment_functions.domain.search.bm25 import Bm25
+from muniment_functions.domain.search.retrieval import QueryText, Retrieval
 
 MOST_SPEAKERS, MOST_PERIODS = 4, 8
 _WORD = re.compile(r"([^\W\d_]{2,})(['’]s)?")
@@ -26,9 +26,7 @@ _QUANTITY = re.compile(r"\bhow (?:many|much|long|old|often)\b|\b(?:when|date|tim
 
 @dataclass(frozen=True)
 class ParsedQuery:
-    text: str
-    vector: Scores
-    bm25: Bm25
+    retrieval: Retrieval
     speakers: list[int]  # the codes of the voices that it names
     first_speakers: list[int]  # of those that its first name may mean
     knows_name: bool  # the view mentions something that it names
@@ -40,18 +38,30 @@ class ParsedQuery:
     personal: bool  # it speaks of I, we or you, so it is no question of general knowledge
     asks: bool  # a question, not keywords or an order
 
+    @property
+    def text(self) -> str:
+        return self.retrieval.query.text
 
-def parse_query(text: str, view: View, embedder: Embedder, now: datetime) -> ParsedQuery:
+    @property
+    def vector(self) -> Scores:
+        return self.retrieval.vector
+
+    @property
+    def bm25(self) -> Bm25:
+        return self.retrieval.bm25
+
+
+def parse_query(query: QueryText, view: View, now: datetime) -> ParsedQuery:
+    text = query.text
     named = _named_speakers(text, view)
     # A speaker's own turns do not hold their name, but their listener's do. So match the turns by "I", and the name
     # by who spoke.
     spoken = _as_spoken(text, next(iter(named))) if named else text
     about_agent = bool(_ABOUT_AGENT.search(text))
     periods = find_periods(text, now)[:MOST_PERIODS]
+    names = {term for name in named for term in terms(name)}
     return ParsedQuery(
-        text=text,
-        vector=embedder.embed_query(spoken),
-        bm25=Bm25(with_months(terms(text), periods), view, names={term for name in named for term in terms(name)}),
+        retrieval=Retrieval(query, view, rewritten=spoken, keywords=with_months(query.terms, periods), names=names),
         speakers=[code for codes in named.values() for code in codes],
         first_speakers=next(iter(named.values()), []),
         knows_name=any(len(view.entity_rows(name)) for name in set(_NAME.findall(text))),
@@ -74,8 +84,8 @@ def _named_speakers(text: str, view: View) -> dict[str, list[int]]:
         as_a_name = possessive or (word[0].isupper() and not text.startswith(word))
         if len(told) and not as_a_name and _is_common_word(word.lower(), view):
             told = told[:0]
-        rows = np.concatenate([spoken[-64:], told[-64:]])
-        if len(rows):
+        if len(spoken) or len(told):
+            rows = np.concatenate([spoken[-64:], told[-64:]])
             named[word] = np.unique(view.column("voice", rows)).tolist()
     return named
 

@@ -16,11 +16,11 @@ import numpy as np
 
 from muniment_core.index import Filter, View
 from muniment_core.index.index import NONE, Mask, PassageFlag, Rows, Scores, best
-from muniment_core.models import Embedder, EmbedderRecord, Models, across_cores
+from muniment_core.models import EmbedderRecord, Models, across_cores
 from muniment_functions.domain.search import pagerank
 from muniment_functions.domain.search.features import BEFORE, DAY, FEATURES, OWN, Candidates, gather, measure
-from muniment_functions.domain.search.query import parse_query
-from muniment_functions.language.foreign import is_foreign, shares_words
+from muniment_functions.domain.search.query import ParsedQuery
+from muniment_functions.language.foreign import shares_words
 
 ModeName = Literal["recent", "contextual", "deep", "full"]
 
@@ -36,6 +36,7 @@ _FEATURE_WEIGHTS = np.array([WEIGHTS.get(name, 0) for name in FEATURES], np.floa
 UTILITY, SESSION_MEANT, ANOTHER_I, ANOTHER_BRANCH, FRESH_DAYS = 3.0, 5.0, -4.0, -3.0, 30
 # A reply's score halves for each this much of log odds below the best row's.
 HALVING = 3.0
+EVIDENCE = 0.6  # a coding session's turns are the evidence for its lessons, and most of them say little
 CONTEXT_CHARACTERS = 150
 
 
@@ -60,10 +61,11 @@ def closeness(c: Candidates) -> float:
     return float(np.clip(max(c.cosines[:, OWN].max(), c.coverage.max()), 0.05, 1))
 
 
-def on_topic(c: Candidates, embedder: Embedder, among: int = 0) -> bool:
+def on_topic(c: Candidates, among: int = 0) -> bool:
+    query = c.question.retrieval.query
     if (c.days_from_period == 0).any() or c.coverage.max() > 0.99:
         return True
-    if is_foreign(c.question.text, embedder):
+    if query.is_foreign:
         leaders = best(c.cosines[:, OWN] + c.coverage, PASSAGES_READ)
         return shares_words(c.question.text, map(c.view.passage, c.rows[leaders]))
     match = (c.cosines[:, OWN] + KEYWORDS * c.coverage).max()
@@ -75,7 +77,7 @@ def on_topic(c: Candidates, embedder: Embedder, among: int = 0) -> bool:
     if asked.personal:
         match += PERSONAL
     chance = CHANCE + CHANCE_PER_TENFOLD * math.log10(min(max(c.view.size(), among), 3000))
-    return bool(match >= chance + embedder.record.related - 0.25)
+    return bool(match >= chance + query.embedder.record.related - 0.25)
 
 
 def related(c: Candidates, model: EmbedderRecord) -> Mask:
@@ -105,15 +107,15 @@ class Hit(NamedTuple):
     signals: dict[str, float] | None = None
 
 
-async def rank(text: str, view: View, models: Models, now: datetime, options: RankOptions) -> Iterator[Hit]:
+async def rank(question: ParsedQuery, models: Models, now: datetime, options: RankOptions) -> Iterator[Hit]:
     """Nothing if nothing fits. PageRank may add other passages of a memory that is already there."""
-    if not view.size():
+    view = question.retrieval.view
+    if not len(question.retrieval.rows):
         return iter(())
     mode, record = MODES[options.mode], models.embedder.record
-    question = parse_query(text, view, models.embedder, now)
     session = view.where(Filter(sessions=[options.session], superseded=True)) if options.session else None
     c = Candidates(question, view, gather(question, view, max(mode.candidates, 2 * options.limit), session))
-    if not (options.narrowed or session or on_topic(c, models.embedder, options.among)):
+    if not (options.narrowed or session or on_topic(c, options.among)):
         return iter(())
     measured = measure(c) * _FEATURE_WEIGHTS
     extras = _preferences(c, mode, session, options, now)
@@ -127,7 +129,9 @@ async def rank(text: str, view: View, models: Models, now: datetime, options: Ra
     hops = mode.hops if options.graph_depth is None else options.graph_depth
     rows, weights, finds = _with_pagerank(c, c.rows[kept], np.exp(odds[kept] - odds.max(), dtype=float), hops, mode)
     scores = closeness(c) * (weights / weights.max(initial=0)) ** (np.log(2) / HALVING)
-    order = best(weights, int(np.count_nonzero(weights)))
+    if (is_evidence := view.column("work", rows)).any():
+        scores[is_evidence] *= EVIDENCE
+    order = best(scores, int(np.count_nonzero(weights)))
     return (
         Hit(row, score, finds.get(row), _explained(parts, c.rows, row) if options.explain else None)
         for row, score in zip(rows[order].tolist(), scores[order].tolist(), strict=True)

@@ -10,10 +10,12 @@ import numpy as np
 from muniment_core.index import View
 from muniment_core.index.index import NONE
 from muniment_core.records import Memory
-from muniment_core.text.analysis import terms, wording
+from muniment_core.text.analysis import terms
 from muniment_functions.domain.history import fact_id, latest
 from muniment_functions.domain.rows import ROW_CHARACTERS, Row, outdated_fact, rivals, row_for
+from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import Hit, ModeName, RankOptions, rank
+from muniment_functions.domain.search.retrieval import QueryText, retrieve
 from muniment_functions.domain.subjects import speaker_mark, statement
 from muniment_functions.language.excerpts import sentences_of
 from muniment_functions.language.reports import LONGEST_FILLER, is_filler
@@ -25,6 +27,7 @@ _QUESTION = re.compile(
     r"(?:[^.!?\n]|\.\w)*\?",
     re.IGNORECASE,
 )
+_FIGURES = re.compile(r"\d+")
 
 GAP = "[…]"
 SAME_WORDS = 0.8
@@ -50,7 +53,7 @@ def without_withdrawn(text: str, memory: Memory, whole: View, wanted: View) -> s
     if memory.tier != "episodic":
         return text
     origins = memory.sources if memory.kind in ("lesson", "episode") else [memory.id]
-    drawn = (each for key in origins for each in whole.referring_to(key) if key in each.sources)
+    drawn = (each for key in origins for each in whole.ended_referrers(key) if key in each.sources)
     withdrawn = [
         set(terms(statement(each)))
         for each in drawn
@@ -81,14 +84,16 @@ async def ranked_rows(
     context: Context, text: str, pool: View, wanted: View, options: RankOptions, offset: int = 0
 ) -> list[Row]:
     """`pool` is what is ranked, and `wanted` the part of it that may be shown."""
-    hits = await rank(text, pool, context.models, context.now, options)
+    question = parse_query(QueryText(text, context.models.embedder), pool, context.now)
+    await retrieve(question.retrieval)
+    hits = await rank(question, context.models, context.now, options)
     return list(islice(distinct_rows(context.view, wanted, hits), offset, offset + options.limit))
 
 
 def distinct_rows(whole: View, wanted: View, hits: Iterable[Hit]) -> Iterator[Row]:
     """Authors who agree share a row, and so do a fact and the turn that it was drawn from, and words said again."""
     shown: set[str] = set()
-    said: set[tuple[str, ...]] = set()
+    said: set[tuple[int, str, str]] = set()
     covered: set[str] = set()
     for hit in hits:
         matched = whole.memory(hit.row)
@@ -103,16 +108,17 @@ def distinct_rows(whole: View, wanted: View, hits: Iterable[Hit]) -> Iterator[Ro
             covered |= evidence
             row = _row(whole, memory, hit, memory.id == matched.id)
             row.content = without_withdrawn(row.content, memory, whole, wanted)
-            words = (_gist(memory, row.content), memory.user_id, speaker_mark(memory.speaker, memory.user_id))
+            words = (_gist(whole, memory, row.content), memory.user_id, speaker_mark(memory.speaker, memory.user_id))
             if row.content and (words not in said or memory.kind not in ("turn", "lesson")):
                 said.add(words)
                 yield row
 
 
-def _gist(memory: Memory, text: str) -> str:
+def _gist(view: View, memory: Memory, text: str) -> int:
     """Reports such as "All 41 tests pass." are the same whatever their figures."""
-    is_routine = memory.work and len(text) <= LONGEST_FILLER and all(map(is_filler, sentences_of(text)))
-    return re.sub(r"\d+", "0", wording(text)) if is_routine else wording(text)
+    is_brief = memory.work and len(text) <= LONGEST_FILLER and _FIGURES.search(text)
+    is_routine = is_brief and all(map(is_filler, sentences_of(text)))
+    return view.wording_of(memory, _FIGURES.sub("0", text) if is_routine else text)
 
 
 def _is_shown_whole_as_evidence(source: Memory) -> bool:

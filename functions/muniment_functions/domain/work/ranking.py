@@ -7,12 +7,10 @@ import numpy as np
 
 from muniment_core.index import View
 from muniment_core.index.index import Rows, Scores, best
-from muniment_core.models import Embedder
-from muniment_core.text.analysis import terms
-from muniment_functions.domain.search.bm25 import Bm25
+from muniment_functions.domain.search.features import centred_cosines, standardised
+from muniment_functions.domain.search.retrieval import Retrieval
 from muniment_functions.domain.work.weights import log_odds
-from muniment_functions.language.foreign import is_foreign, shares_words
-from muniment_functions.language.prompts import specific_terms
+from muniment_functions.language.foreign import shares_words
 
 CANDIDATES, LEADERS = 50, 10
 EARLIER = 6  # how many lessons before one count as its context
@@ -35,16 +33,17 @@ class Ranked:
     closeness: float
 
 
-def rank_lessons(prompt: str, view: View, embedder: Embedder, *, narrowed: bool = False) -> Ranked | None:
+def rank_lessons(retrieval: Retrieval, *, narrowed: bool = False) -> Ranked | None:
     """Best first, or None if the view has nothing on its subject. `narrowed` says that a weak match is of use."""
-    if not view.size() or not (narrowed or specific_terms(prompt)):
+    query, view = retrieval.query, retrieval.view
+    if not len(retrieval.rows) or not (narrowed or query.specific):
         return None
-    found = candidates(prompt, view, embedder)
+    found = candidates(retrieval)
     odds = log_odds("rank", found.features) + importance_odds(view, found.rows)
     odds += UTILITY * (view.column("utility", found.rows) - 0.5)
     if not narrowed:
-        if is_foreign(prompt, embedder):
-            if not shares_words(prompt, map(view.passage, found.rows[best(found.features["bm25"], LEADERS)])):
+        if query.is_foreign:
+            if not shares_words(query.text, map(view.passage, found.rows[best(found.features["bm25"], LEADERS)])):
                 return None
         elif log_odds("topic", found.topic) < 0:
             return None
@@ -66,12 +65,10 @@ def importance_odds(view: View, rows: Rows) -> Scores:
     return np.asarray(np.log(importance / (1 - importance)))
 
 
-def candidates(prompt: str, view: View, embedder: Embedder, count: int = CANDIDATES) -> Candidates:
+def candidates(retrieval: Retrieval, count: int = CANDIDATES) -> Candidates:
     """The arrays here have one place for each of the view's lessons, in the order in which they were said."""
-    rows, vector, keywords = view.rows(), embedder.embed_query(prompt), Bm25(terms(prompt), view)
-    cosines, bm25 = view.cosines(vector), np.zeros(len(rows))
-    matching, scores = keywords.matches()
-    bm25[rows.searchsorted(matching)] = scores
+    view, rows, cosines, keywords = retrieval.view, retrieval.rows, retrieval.cosines, retrieval.bm25
+    bm25 = keywords.scores.take(rows)
     episodes, sessions = view.column("episode", rows) + 1, view.column("session", rows) + 1
     of_episode, match = keywords.by_group("episode")[episodes], cosines + bm25 / 2
 
@@ -85,7 +82,7 @@ def candidates(prompt: str, view: View, embedder: Embedder, count: int = CANDIDA
     counts, own = keywords.counts(rows[around]), EARLIER
     in_context = keywords.coverage(counts[:, : own + 1].sum(axis=1))
     graded = {
-        "cosine": _centred_cosines(view.vectors(rows[places]), vector),
+        "cosine": _centred_cosines(view.vectors(rows[places]), retrieval.vector),
         "cosine_before": cosines[around[:, own - 2 : own + 1]].max(axis=1),
         "match_after": match[around[:, own + 1]],
         "bm25": bm25[places],
@@ -94,10 +91,10 @@ def candidates(prompt: str, view: View, embedder: Embedder, count: int = CANDIDA
         "best_of_episode": _best_of(episodes, match)[places],
         "best_of_session": _best_of(sessions, match)[places],
     }
-    features = {name: (values - values.mean()) / (values.std() + LEAST_SPREAD) for name, values in graded.items()}
+    features = dict(zip(graded, standardised(np.array(list(graded.values())), LEAST_SPREAD), strict=True))
     features["place_by_cosine"] = -np.log1p(np.argsort(np.argsort(-cosines[places], kind="stable")))
 
-    leaders, specific = best(match[places], 5), specific_terms(prompt)[:40]
+    leaders, specific = best(match[places], 5), retrieval.query.specific[:40]
     # In a store on one subject every known term is common, and yet it counts.
     known = max(keywords.known_share, 0.6 * len(keywords.weights) / max(len(keywords.terms), 1))
     topic = {
@@ -105,9 +102,7 @@ def candidates(prompt: str, view: View, embedder: Embedder, count: int = CANDIDA
         "cosine_of_leaders": cosines[places[leaders]].mean(),
         "terms_in_best": keywords.coverage(counts[leaders, own]).max() * known,
         "terms_in_context": in_context.max() * known,
-        "unknown_terms": math.log1p(
-            8 * sum(not len(view.occurrences(term)) for term in specific) / max(len(specific), 8)
-        ),
+        "unknown_terms": math.log1p(8 * len(keywords.unknown.intersection(specific)) / max(len(specific), 8)),
         "few_terms": 1 / min(max(len(specific), 1), 8),
         "lessons": math.log10(min(len(rows), 5000)),
     }
@@ -116,7 +111,7 @@ def candidates(prompt: str, view: View, embedder: Embedder, count: int = CANDIDA
 
 
 def _best_of(groups: Rows, scores: Scores) -> Scores:
-    highest = np.full(groups.max() + 1, -1.0)
+    highest = np.full(groups.max() + 1, -1, scores.dtype)
     np.maximum.at(highest, groups, scores)
     return highest.take(groups)
 
@@ -124,5 +119,4 @@ def _best_of(groups: Rows, scores: Scores) -> Scores:
 def _centred_cosines(vectors: Scores, query: Scores) -> Scores:
     """After taking away much of what the candidates have in common, or less if they are few."""
     common = 0.6 * vectors.sum(axis=0) / (len(vectors) + 10)
-    vectors, query = vectors - common, query - common
-    return np.asarray(vectors @ query / (np.linalg.norm(vectors, axis=1) * np.linalg.norm(query) + 1e-9))
+    return centred_cosines(vectors, query, common)
