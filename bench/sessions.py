@@ -3,7 +3,8 @@
 import json
 import re
 import tarfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -64,3 +65,14 @@ class Project:
 
 def projects(data: Path) -> list[Project]:
     return [Project(labels) for labels in sorted((data / "work").glob("*.json"))]
+
+
+def largest(data: Path) -> Project:
+    """The one with the most developers."""
+    return max(projects(data), key=lambda each: len(each.sessions))
+
+
+def edited_files(sessions: Iterable[list[Turn]]) -> list[str]:
+    """The most edited first."""
+    edits = Counter(file for turns in sessions for turn in turns for file in turn.get("activity", {}).get("files", ()))
+    return [file for file, _ in edits.most_common()]

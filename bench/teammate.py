@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from bench import fit_lessons
-from bench.sessions import Project, plain, projects
+from bench.sessions import Project, largest, plain, projects
 from bench.work import Developer, fitted_without, imported, means, scores_of
 
 GROUP, SHORTEST_PROMPT = "team", 4  # fewer words, such as "run the tests", are anyone's
 
 
 def teammate(data: Path) -> Iterator[dict[str, Any]]:
-    every = projects(data)
-    project = max(every, key=lambda each: len(each.sessions))
-    others, name = [other for other in every if other is not project], f"git.example.org/team/{project.name}"
+    project = largest(data)
+    others = [other for other in projects(data) if other.name != project.name]
+    name = f"git.example.org/team/{project.name}"
     with fitted_without(project, fit_lessons.all_examples(data)) as appliance:
         developers, newcomer = imported(appliance, project), Developer(appliance, "newcomer", project.name)
         admin = appliance.admin

@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -24,26 +25,50 @@ LEAD_IN_CHARACTERS = range(25, 121)
 class Developer:
     """A scratch home with a repository, and the hooks as Claude Code calls them."""
 
-    def __init__(self, appliance: Scratch, name: str, project: str) -> None:
-        self.home, token = appliance.home.with_name(name), appliance.token(name)
-        self.folder, self.connection = self.home / project, appliance.connect(token)
-        self._environment = {"HOME": str(self.home), "MUNIMENT_URL": appliance.url, "MUNIMENT_TOKEN": token}
+    def __init__(self, appliance: Scratch, name: str, project: str, **principal: Any) -> None:
+        self.home, self.token = appliance.home.with_name(name), appliance.token(name, **principal)
+        self.folder, self.connection = self.home / project, appliance.connect(self.token)
+        self._environment = {"HOME": str(self.home), "MUNIMENT_URL": appliance.url, "MUNIMENT_TOKEN": self.token}
+        self._environment["PATH"] = os.environ["PATH"]
         for folder in (self.folder / ".git", self.home / "sessions"):
             folder.mkdir(parents=True)
         (self.folder / ".git/config").write_text(f'[remote "origin"]\nurl = git@git.example.org:team/{project}.git\n')
 
-    def client(self, *arguments: str, given: str = "") -> str:
-        command = [str(PROGRAMS / "muniment-client"), *arguments]
-        return subprocess.run(command, env=self._environment, input=given, capture_output=True, text=True).stdout
+    def commit(self, files: Iterable[str]) -> None:
+        """Gives the repository a history, in which these files exist."""
+        for path in map(self.folder.joinpath, files):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+        author = ("-c", "user.name=dev", "-c", "user.email=dev@example.org")
+        for step in (("init", "--initial-branch", "main"), ("add", "--all"), (*author, "commit", "--message", "Begin")):
+            self._run("git", *step).check_returncode()
+
+    def client(self, *arguments: str, given: str = "") -> subprocess.CompletedProcess[str]:
+        return self._run(str(PROGRAMS / "muniment-client"), *arguments, given=given)
+
+    def hook(self, event: str, **fields: Any) -> str:
+        """What it adds to the agent's context, by default in a new session."""
+        given = json.dumps({"session_id": str(uuid.uuid4()), "cwd": str(self.folder)} | fields)
+        done = self.client("hook", "claude-code", event, given=given)
+        if done.stderr:
+            print(done.stderr, end="", file=sys.stderr)
+        return str(json.loads(done.stdout)["hookSpecificOutput"].get("additionalContext", "")) if done.stdout else ""
+
+    def reads(self, file: str) -> str:
+        return self.hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(self.folder / file)})
+
+    def runs(self, command: str) -> str:
+        return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
 
     def told(self, prompt: str) -> tuple[str, str]:
         """What a new session gets at its start, and with this first prompt."""
-        given = json.dumps({"session_id": str(uuid.uuid4()), "cwd": str(self.folder), "prompt": prompt})
-        outputs = (
-            self.client("hook", "claude-code", event, given=given) for event in ("SessionStart", "UserPromptSubmit")
+        given = {"session_id": str(uuid.uuid4()), "prompt": prompt}
+        return self.hook("SessionStart", **given), self.hook("UserPromptSubmit", **given)
+
+    def _run(self, *command: str, given: str = "") -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            command, cwd=self.folder, env=self._environment, input=given, capture_output=True, text=True
         )
-        start, added = (json.loads(each)["hookSpecificOutput"]["additionalContext"] if each else "" for each in outputs)
-        return start, added
 
 
 def work(data: Path) -> Iterator[dict[str, Any]]:

@@ -1,14 +1,16 @@
 """What people and agents ask of an appliance. Between them, the workloads call every operation that someone waits for.
 
-`number` makes each run's texts and names its own.
+`number` makes each run's texts and names its own. A call's `case` gives it a row of its own in the results.
 """
 
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
-from bench.team import GROUP, TEAM, news, question, session
+from bench.team import GROUP, PROJECT, TEAM, Coding, news, question, session
 from muniment_functions.runtime.operations import table
 
 Call = Callable[..., Any]
@@ -31,10 +33,6 @@ def recalling(call: Call, number: int) -> None:
 def writing(call: Call, number: int) -> None:
     for name in "ab":
         call("ingest_transcript", session_id=f"{name}{number}", turns=session(number + ord(name)))
-    on_a_branch = [turn | {"branch": f"b{number}"} for turn in session(number)]
-    call("ingest_transcript", session_id=f"work {number}", turns=on_a_branch, project="bench")
-    call("list_branches", project="bench")
-    call("merge_branch", project="bench", branch=f"b{number}")
     call("diff_sessions", session_a=f"a{number}", session_b=f"b{number}")
     call("ingest_document", document_id=f"d{number}", sections=[{"heading": "Limits", "text": news(number)}])
     call("import_memories", memories=[{"content": f"Imported: {news(number)}"}])
@@ -43,6 +41,45 @@ def writing(call: Call, number: int) -> None:
     call("forget", memory_id=call("add_rule", avoid=f"restarting host h{number}", group_id="private")["memory_ids"][0])
     long = call("add_memory", message=f"{news(number)} " + "And so on. " * 400, group_id="private")
     call("get_add_status", pending_id=long["pending_id"])
+
+
+def working(call: Call, number: int, coding: Coding) -> None:
+    """A coding session from its start to its merge, with what `why` and `share` ask. The file is the most edited."""
+    here, files, said = {"project": PROJECT}, coding.files[:1], {"session_id": f"work-{number}"}
+    moments: dict[str, dict[str, Any]] = {
+        "at the start": {"limit": 25},
+        "for a subagent": {"rules_only": True},
+        "for a prompt": {"query": coding.prompt(number), "max_tokens": 500},
+        "for a file": {"files": files, "max_tokens": 200},
+    }
+    for case, arguments in moments.items():
+        call("build_context", case=case, **here, **said, **arguments)
+    call("search_memory", case="by file", **here, query=coding.prompt(number), file=files[0])
+    call("explain_file", files=files)
+    call("explain_file", case="with commits", files=files, commits=coding.log)
+    turns = coding.session(number)
+    call("ingest_transcript", case="a coding session", **here, **said, turns=turns)
+    instruction = {"speaker": "user", "text": f"From now on, always run check c{number} before you commit."}
+    call("ingest_transcript", case="an instruction", **here, **said, turns=[instruction])
+    call("list_branches", **here)
+    call("merge_branch", **here, branch=turns[0]["branch"])
+    call("get_project", case="a member's", **here)
+    call("add_rule", case="as a proposal", **here, avoid=f"touching module m{number}")
+    call("share_lessons", case="withdrawing all", **here, sharing=False, earlier=True)
+    call("share_lessons", case="all earlier", **here, earlier=True)
+
+
+def reviewing(call: Call, number: int, coding: Coding) -> None:
+    """What the console's pages ask about a project."""
+    here = {"project": PROJECT}
+    for kind in ("episode", "lesson"):
+        call("browse_memories", case=f"{kind}s", **here, kinds=[kind])
+    call("browse_memories", case="lessons for a query", **here, kinds=["lesson"], query=coding.prompt(number))
+    call("browse_memories", case="by file", **here, kinds=["episode", "lesson"], file=coding.files[0])
+    call("list_entities", case="of lessons", **here, kinds=["lesson"])
+    call("list_entities", case="about a file", about=coding.files[0])
+    call("list_facets", case="of a project", **here)
+    call("get_project", case="a moderator's", **here)
 
 
 def curating(call: Call, number: int) -> None:
@@ -116,7 +153,6 @@ def sharing(call: Call, number: int) -> None:
     call("share_lessons", token=token, earlier=True, **project)
     call("add_rule", token=token, avoid=f"touching release {number}", **project)
     call("get_project", token=token, **project)
-    call("explain_file", token=token, files=["app/retry.py"])
     for proposal in call("list_proposals", **group)["proposals"]:
         call("review_proposal", proposal_id=proposal["proposal_id"], verdict="adopt")
 
@@ -147,6 +183,23 @@ def browsing(call: Call, _: int) -> None:
     for name, operation in table().items():
         if operation.effect == "reads" and not any(each.required for each in msgspec.structs.fields(operation.request)):
             call(name, **needed.get(name, {}))
+
+
+def approving(call: Call, send: Call) -> None:
+    """OAuth's authorization code flow. `send` takes the method, the route and httpx's arguments."""
+    back, verifier = "http://127.0.0.1/back", "v" * 43
+    metadata = {"client_name": "Chat", "redirect_uris": [back], "token_endpoint_auth_method": "none"}
+    client = {"client_id": send("POST", "/oauth/register", json=metadata).json()["client_id"], "redirect_uri": back}
+    challenge = {"code_challenge": create_s256_code_challenge(verifier), "code_challenge_method": "S256"}
+    asked = client | challenge | {"response_type": "code"}
+    send("GET", "/oauth/authorize", params=asked)
+    form = {"request": urlencode(asked), "proof": call("create_sign_in_link")["path"], "decision": "approve"}
+    approved = send("POST", "/oauth/authorize", data=form)
+    code = dict(parse_qsl(urlsplit(approved.headers["location"]).query))["code"]
+    exchange = {"grant_type": "authorization_code", "code": code, "code_verifier": verifier}
+    refresh = send("POST", "/oauth/token", data=client | exchange).json()["refresh_token"]
+    send("POST", "/oauth/token", data=client | {"grant_type": "refresh_token", "refresh_token": refresh})
+    call("revoke_approval", principal_id=call("list_approvals")["approvals"][-1]["principal_id"])
 
 
 def running_an_application(send: Call, number: int) -> None:
