@@ -13,6 +13,7 @@ install: .venv/installed
 $(BIN)/uv:
 	$(INTERPRETER) -m venv .venv
 	$(BIN)/pip install --quiet uv==0.14.0
+	$(UV) pip uninstall --python $(BIN)/python setuptools # Python 3.11 brings it, and it slows the start of every hook
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
 	$(UV) pip install --python $(BIN)/python --compile-bytecode --requirement requirements.lock --editable .
@@ -36,7 +37,7 @@ test-shared: install
 test-newest: build/newest/bin/python | $(BIN)/uv
 	$(UV) pip install --python $< --requirement requirements.lock --editable .
 	$< -m pytest --numprocesses 2 --dist loadfile tests/appliance/test_asgi.py tests/appliance/test_reference.py \
-		tests/appliance/web tests/client/hooks/test_hooks.py tests/core/formats
+		tests/appliance/web tests/client/hooks/test_hooks.py tests/client/hooks/test_work.py tests/core/formats
 
 build/newest/bin/python:
 	micromamba create --quiet --yes --prefix '$(CURDIR)/build/newest' --override-channels --channel conda-forge python=3.14

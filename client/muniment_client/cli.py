@@ -1,23 +1,27 @@
 """The `muniment-client` command. A hook passes through here on every prompt, so only the chosen command is imported."""
 
-import argparse
-import atexit
-import gc
-import importlib
-import sys
-from pathlib import Path
+from __future__ import annotations
 
-from muniment_client import ClientError, commands
-from muniment_client.version import VERSION
+import gc
+import os
+import sys
+
+from muniment_client import ClientError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def main(argv: list[str] | None = None) -> int:
     if sys.platform == "win32":
         print("Error: On Windows, muniment-client needs WSL. Install it and your agents there.", file=sys.stderr)
         return 1
-    atexit.register(gc.freeze)  # a last collection would take a tenth of a hook's time
-    arguments = _parsed(sys.argv[1:] if argv is None else argv)
+    words = sys.argv[1:] if argv is None else argv
     try:
+        if argv is None and _is_plain_hook(words):
+            _hook_and_exit(*words[1:])
+        arguments = _parser(words[0] if words else None).parse_args(words)
         status: int = arguments.run_command(arguments)
     except BrokenPipeError:  # as after `| head`
         sys.stdout = None
@@ -30,17 +34,28 @@ def main(argv: list[str] | None = None) -> int:
     return status
 
 
-def _parsed(words: list[str]) -> argparse.Namespace:
-    match words:
-        # A hook builds no parser, which imports shutil and, from Python 3.14, dataclasses and inspect for its colours.
-        case ["hook", harness, event] if harness[:1].isalpha() and event[:1].isalpha():
-            from muniment_client.commands import hook
+def _is_plain_hook(words: list[str]) -> bool:
+    return words[:1] == ["hook"] and len(words) <= 3 and all(word[:1].isalpha() for word in words)
 
-            return argparse.Namespace(run_command=hook.run, harness=harness, event=event)
-    return _parser(words[0] if words else None).parse_args(words)
+
+def _hook_and_exit(harness: str | None = None, event: str | None = None) -> None:
+    """Without a parser, garbage collection or the interpreter's teardown, which together take a third of its time."""
+    gc.disable()
+    from muniment_client.commands import hook
+
+    hook.handle(harness, event)
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    import argparse
+    import importlib
+    from pathlib import Path
+
+    from muniment_client import commands
+    from muniment_client.version import VERSION
+
     parser = argparse.ArgumentParser("muniment-client", description="Connect your agents and files to Muniment.")
     parser.add_argument("--version", action="version", version=f"muniment-client {VERSION}")
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

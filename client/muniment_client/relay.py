@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from muniment_client import ClientError, Unreachable
+from muniment_client.connection import headers_for
 from muniment_client.project import identify
 from muniment_client.repository.head import branch_of
-from muniment_client.wire import headers_for, post
+from muniment_client.wire import Wire
 
 Message = dict[str, Any]
 
@@ -40,7 +41,8 @@ class Relay:
         project, aliases = identify(self._folder) if self._folder else (None, ())
         branch = branch_of(self._folder) if self._folder else None
         headers = headers_for(self._token, project, branch, aliases) | {"Accept": "application/json, text/event-stream"}
-        status, body = post(self.url, headers | self._routing(request), json.dumps(request).encode(), self._seconds)
+        with Wire(self.url, self._seconds) as wire:  # one for each, as requests run side by side
+            status, body = wire.exchange("POST", "", headers | self._routing(request), json.dumps(request).encode())
         try:
             reply = json.loads(body)
         except ValueError:

@@ -1,10 +1,11 @@
 """A repository's remotes, and the one name that all the addresses of a remote share."""
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
-from pathlib import Path
+
+from muniment_client.files import in_home, text_of
 
 _SECTION = re.compile(r'\[\s*([\w.-]+)(?:\s+"([^"]*)")?\s*\]')
 _REMOTE = re.compile(r"(?:[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]+):(?!//))([^?#]+)")
@@ -70,7 +71,7 @@ def _expanded(remote: str, config: str) -> str:
     """A shorthand such as `gh:team/shop`, by `url.BASE.insteadOf`. A whole address stays: its BASE may be a mirror."""
     if "." in (normalised(remote) or "").partition("/")[0]:
         return remote
-    texts = [config, *(_read(Path.home() / name) for name in (".gitconfig", ".config/git/config"))]
+    texts = [config, *(text_of(in_home(name)) for name in (".gitconfig", ".config/git/config"))]
     shorthands = _settings("\n".join(texts), "url", "insteadof")
     fitting = [(base, prefix) for base, prefix in shorthands if remote.startswith(prefix)]
     base, prefix = max(fitting, key=lambda pair: len(pair[1]), default=("", ""))
@@ -79,16 +80,16 @@ def _expanded(remote: str, config: str) -> str:
 
 def _behind_alias(host: str) -> str:
     """Its `HostName` in SSH's settings, unless that is only another way to a server that `host` names well."""
-    real = next(_host_names(host, Path.home() / ".ssh/config", _INCLUDE_DEPTH), host).replace("%h", host)
+    real = next(_host_names(host, in_home(".ssh/config"), _INCLUDE_DEPTH), host).replace("%h", host)
     is_domain = "." in real and real.rpartition(".")[2].isalpha()
     is_sibling = real not in host and real.split(".")[-2:] == host.split(".")[-2:]
     is_forge = real.endswith((*_SSH_ON_443, "dev.azure.com"))
     return real if "." not in host or is_forge or (is_domain and not is_sibling) else host
 
 
-def _host_names(host: str, config: Path, depth: int) -> Iterator[str]:
+def _host_names(host: str, config: str, depth: int) -> Iterator[str]:
     applies = True
-    for line in _read(config).splitlines():
+    for line in text_of(config).splitlines():
         keyword, *values = line.partition("#")[0].replace("=", " ", 1).replace('"', "").split() or [""]
         match keyword.lower():
             case "host":
@@ -99,11 +100,12 @@ def _host_names(host: str, config: Path, depth: int) -> Iterator[str]:
             case "hostname" if applies and values:
                 yield values[0].lower()
             case "include" if applies and depth:
+                from glob import escape, glob
+
                 for value in values:
-                    path = Path.home() / value[2:] if value.startswith("~/") else Path.home() / ".ssh" / value
-                    with suppress(OSError, ValueError):
-                        for included in sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor)))):
-                            yield from _host_names(host, included, depth - 1)
+                    folder, pattern = (in_home(), value[2:]) if value.startswith("~/") else (in_home(".ssh"), value)
+                    for included in sorted(glob(os.path.join(escape(folder), pattern))):
+                        yield from _host_names(host, included, depth - 1)
 
 
 def _fits(host: str, pattern: str) -> bool:
@@ -120,10 +122,3 @@ def _settings(config: str, section: str, key: str) -> Iterator[tuple[str, str]]:
             subsection = header[2] if header[1].lower() == section else None
         elif subsection and name.strip().lower() == key:
             yield subsection, value.strip().strip('"')
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text("utf-8", "replace")
-    except OSError:
-        return ""

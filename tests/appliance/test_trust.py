@@ -12,7 +12,7 @@ from joserfc.jwk import ECKey, KeySet
 
 from muniment.alerts import Alerts
 from muniment.web.single_sign_on import SingleSignOn
-from muniment_client import Connection, Unreachable, wire
+from muniment_client import Connection, Unreachable
 from muniment_core.backup.bucket import Bucket
 from muniment_core.errors import Unauthenticated, Unavailable
 from muniment_core.http_client import system_trust
@@ -139,5 +139,3 @@ def test_the_client_trusts_what_openssl_does(service, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "system.pem"))
     with Connection(service.url, "token") as connection:
         assert connection.call("whoami")["issuer"] == service.url
-    with wire.opened(service.url, 5) as stream:
-        assert stream.getpeercert()

@@ -1,6 +1,7 @@
 import fcntl
 import resource
 import socket
+from contextlib import closing
 
 import pytest
 
@@ -17,10 +18,10 @@ def many_files():
 def test_a_kept_socket_may_have_a_descriptor_above_1024(served, many_files, hung_up):
     connection = served.connect(served.admin_token)
     first = connection.call("whoami")
-    with connection._http.sock as low:
-        high = connection._http.sock = socket.socket(fileno=fcntl.fcntl(low, fcntl.F_DUPFD, 1500))
+    with closing(connection._wire.socket) as low:
+        high = connection._wire.socket = socket.socket(fileno=fcntl.fcntl(low, fcntl.F_DUPFD, 1500))
     high.settimeout(30)
     if hung_up:
         high.shutdown(socket.SHUT_RD)
     assert connection.call("whoami") == first
-    assert (connection._http.sock is high) != hung_up
+    assert (connection._wire.socket is high) != hung_up

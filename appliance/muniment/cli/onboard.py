@@ -80,7 +80,7 @@ def _fetch_models() -> None:
     fetch_models(settings.models, settings.embedder)
 
 
-def _prove(saved: profile.Profile) -> str:
+def _prove(saved: "profile.Profile") -> str:
     """With the tokens that the agents will use."""
     note = f"The onboarding check has the number {secrets.randbelow(10**9)}."
     with Connection(saved["url"], saved["token"]) as writer:

@@ -76,4 +76,4 @@ def _secret(text: str) -> str | None:
 
 def _current_repository() -> Path | None:
     root = repository_of(Path.cwd())
-    return None if root == Path.home().resolve() else root
+    return Path(root) if root and Path(root) != Path.home().resolve() else None

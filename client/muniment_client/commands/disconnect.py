@@ -6,6 +6,7 @@ import shutil
 
 from muniment_client import ClientError, profile
 from muniment_client.edits import journal
+from muniment_client.files import remove
 from muniment_client.hooks.spool import Spool
 
 
@@ -27,6 +28,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"Some captured turns were not sent. They wait in {spool.folder} until you connect again or delete them.")
     profile.discard()
     shutil.rmtree(profile.state_path("sessions"), ignore_errors=True)
-    profile.state_path("last-failure").unlink(missing_ok=True)
+    remove(profile.state_path("last-failure"))
     print(f"Disconnected from {saved['url']}. Its admin can end the forgotten tokens with revoke_principal.")
     return 0

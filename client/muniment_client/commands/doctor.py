@@ -1,20 +1,24 @@
 """Check the connection and each harness's files. Exits with 1 if anything is wrong."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from muniment_client import ClientError, profile
 from muniment_client.edits import journal
 from muniment_client.harnesses import HARNESSES, Harness, placements
 from muniment_client.harnesses.enrolment import whoami
-from muniment_client.profile import Profile
 from muniment_client.relay import Relay
 from muniment_client.version import VERSION
-from muniment_client.wire import opened
+from muniment_client.wire import Wire
+
+if TYPE_CHECKING:
+    from muniment_client.profile import Profile
 
 Check = Callable[[], str]
 
@@ -67,7 +71,8 @@ def _of_the_files(saved: Profile) -> Iterator[tuple[str, Check]]:
 
 def _reach(url: str) -> str:
     try:
-        opened(url, _SECONDS).close()
+        with Wire(url, _SECONDS) as wire:
+            wire.open()
     except OSError as error:
         raise ClientError(f"No answer from {url} ({error}). On its host, run `muniment gateway start`.") from None
     return f"{url} takes connections"

@@ -1,15 +1,20 @@
 """Handle one event of a harness, given as JSON on standard input. `connect` registers this."""
 
-import argparse
+from __future__ import annotations
+
 import json
 import sys
-from typing import Any
 
 from muniment_client import ClientError, profile
 from muniment_client.harnesses import HARNESSES, Harness
 from muniment_client.histories.tools import kind_of
 from muniment_client.hooks import recall, rules
-from muniment_client.hooks.session import Session, session_of
+from muniment_client.hooks.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from typing import Any
 
 _MERGES_SECONDS = 0.7
 
@@ -21,28 +26,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    output, in_cursor = None, arguments.harness == "cursor"
+    handle(arguments.harness, arguments.event)
+    return 0
+
+
+def handle(harness: str | None, event: str | None) -> None:
+    output, in_cursor = None, harness == "cursor"
     try:
-        if arguments.harness not in HARNESSES:
+        if harness not in HARNESSES:
             raise ClientError(f"Name a harness: {', '.join(HARNESSES)}.")
         given = json.loads(sys.stdin.buffer.read())
         if "cursor_version" in given and not in_cursor:
             in_cursor = True  # it runs Claude Code's hooks as well as its own
         else:
-            output = _handled(HARNESSES[arguments.harness], arguments.event or given["hook_event_name"], given)
+            output = _handled(HARNESSES[harness], event or given["hook_event_name"], given)
     except Exception as error:  # whatever went wrong, the agent carries on
         cause = str(error) if isinstance(error, ClientError) else f"{type(error).__name__}: {error}"
         print(f"muniment-client: {cause}", file=sys.stderr)
-        profile.note_failure(str(arguments.harness), cause)
+        profile.note_failure(str(harness), cause)
     if output or in_cursor:  # Cursor can take an empty output for invalid JSON, and then blocks the command
         print(json.dumps(output or {}))
-    return 0
 
 
 def _handled(harness: Harness, event: str, given: dict[str, Any]) -> dict[str, Any] | None:
     if event not in harness.events:
         raise ClientError(f"`{event}` is not handled for {harness.title}. These are: {', '.join(harness.events)}.")
-    session = session_of(harness, given)
+    session = Session(harness, given)
     match harness.events[event]:
         case "start":
             session.begin(given.get("source"))

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     paths, place = _paths(arguments), (arguments.group, arguments.user, arguments.project)
     url, token = profile.credentials()
-    checkpoints = Checkpoints(profile.state_dir() / "imports.sqlite", (url, place), token)
+    checkpoints = Checkpoints(Path(profile.state_dir(), "imports.sqlite"), (url, place), token)
     with closing(checkpoints), profile.connection() as connection:
         importer = Importer(connection, Pipeline(profile.connection), checkpoints, *place, again=arguments.again)
         report = importer.report

@@ -14,7 +14,7 @@ from muniment_client import ClientError, profile
 from muniment_client.harnesses import HARNESSES
 from muniment_client.hooks.spool import Spool
 from muniment_client.relay import Relay
-from muniment_client.wire import opened
+from muniment_client.wire import Wire
 
 _AT_ONCE = 8
 _BACKLOG_SECONDS = 600
@@ -53,7 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _start_unless_running(url: str, command: list[str]) -> None:
     """If the start fails, it says why on standard error, and each request is answered with an error."""
     try:
-        opened(url, 1).close()
+        with Wire(url, 1) as wire:
+            wire.open()
     except OSError:
         subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
 

@@ -54,10 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _agents_file() -> tuple[Path, Path]:
     if not (root := repository_of(Path.cwd())):
         raise ClientError("This folder is not in a git repository.")
-    file = (root / "AGENTS.md").resolve()  # it is often a link to CLAUDE.md
+    file = Path(root, "AGENTS.md").resolve()  # it is often a link to CLAUDE.md
     if not file.is_relative_to(root):
         raise ClientError(f"AGENTS.md is a link to {file}, which is outside the repository.")
-    return root, file
+    return Path(root), file
 
 
 def _belongs(row: Row, owner: str, branch: str | None) -> bool:

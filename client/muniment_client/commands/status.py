@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     saved = profile.required()
-    failure = profile.state_path("last-failure")
+    failure = Path(profile.state_path("last-failure"))
     status: dict[str, Any] = {
         "gateway": saved["url"],
         "harnesses": list(saved["harnesses"]),

@@ -50,7 +50,7 @@ def _located(place: str) -> tuple[Path, str, int | None]:
     root = repository_of(file.parent)
     if not root or not (path := relative_to(root, file)):
         raise ClientError(f"{file} is not in a git repository.")
-    return root, path, int(numbered[2]) if numbered else None
+    return Path(root), path, int(numbered[2]) if numbered else None
 
 
 def _in_words(reply: dict[str, Any]) -> Iterator[str]:

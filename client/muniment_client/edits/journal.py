@@ -119,7 +119,7 @@ def _write(path: Path, text: str) -> None:
 
 
 def _backups(path: Path) -> Path:
-    return state_path("backups") / hashlib.sha256(bytes(path)).hexdigest()[:12]
+    return Path(state_path("backups", hashlib.sha256(bytes(path)).hexdigest()[:12]))
 
 
 def _back_up(path: Path, text: str) -> str:
@@ -132,13 +132,13 @@ def _back_up(path: Path, text: str) -> str:
 
 
 def _load() -> dict[str, Entry]:
-    path = state_path("edits.json")
+    path = Path(state_path("edits.json"))
     journal: dict[str, Entry] = json.loads(path.read_bytes()) if path.exists() else {}
     return journal
 
 
 def _save(journal: dict[str, Entry]) -> None:
     if journal:
-        write_whole(state_dir() / "edits.json", json.dumps(journal).encode())
+        write_whole(Path(state_dir(), "edits.json"), json.dumps(journal).encode())
     else:
-        state_path("edits.json").unlink(missing_ok=True)
+        Path(state_path("edits.json")).unlink(missing_ok=True)

@@ -1,14 +1,20 @@
 """The coding agents that can be connected. Hooks read this table, so it imports nothing heavy."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from types import SimpleNamespace
 
-Moment = Literal["start", "subagent", "prompt", "command", "file", "capture", "end"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from pathlib import Path
+    from typing import Any, Literal
+
+    Moment = Literal["start", "subagent", "prompt", "command", "file", "capture", "end"]
 
 
-class Harness(NamedTuple):
+class Harness(SimpleNamespace):
     name: str  # also the format of its transcripts
     title: str
     program: str
@@ -28,6 +34,8 @@ class Harness(NamedTuple):
     note: str = ""
 
     def path(self, relative: str) -> Path:
+        from pathlib import Path
+
         variable, replaced = self.moved_by or ("", "")
         if moved := os.environ.get(variable):
             return Path(moved).absolute() / relative.removeprefix(replaced)

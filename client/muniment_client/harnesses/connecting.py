@@ -1,5 +1,7 @@
 """All that `connect` does, for `muniment onboard` to call too."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import sys
@@ -7,6 +9,7 @@ import sysconfig
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from muniment_client import ClientError, Connection, profile
@@ -14,9 +17,11 @@ from muniment_client.edits import journal
 from muniment_client.edits.kinds import PROGRAM
 from muniment_client.harnesses import HARNESSES, Harness, placements
 from muniment_client.harnesses.enrolment import COMMANDS, redeem, tokens_for
-from muniment_client.profile import Profile
 from muniment_client.project import NO_CAPTURE, identify, project_of
 from muniment_client.sharing import project_state, what_is_shared
+
+if TYPE_CHECKING:
+    from muniment_client.profile import Profile
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,21 +84,21 @@ def _profile(choices: Choices, earlier: Profile | None) -> Profile:
     if earlier and not same and not choices.replace:
         raise ClientError(f"Already connected to {earlier['url']}. To give up its tokens and move, add --replace.")
     trusted = os.environ.get("SSL_CERT_FILE")
-    current = Profile(
-        url=url,
-        token=same["token"] if same else "",
-        invitation=same["invitation"] if same else "",
-        harnesses=same["harnesses"] if same else dict.fromkeys(earlier["harnesses"] if earlier else (), ""),
-        projects=earlier["projects"] if earlier else {},
-        capture=(not earlier or earlier["capture"]) if choices.capture is None else choices.capture,
-        rule_checks=(not earlier or earlier["rule_checks"]) if choices.rule_checks is None else choices.rule_checks,
-        prompt_recall=choices.prompt_recall or (earlier["prompt_recall"] if earlier else "on"),
-        mirrors=_mirrors(choices.mirrors, same["mirrors"] if same else []),
-        core_tools=earlier["core_tools"] if earlier and choices.core_tools is None else choices.core_tools,
-        certificates=str(Path(trusted).absolute()) if trusted and url.startswith("https:") else None,
-        program=program_beside(PROGRAM),
-        start=choices.start or (same["start"] if same else []),
-    )
+    current: Profile = {
+        "url": url,
+        "token": same["token"] if same else "",
+        "invitation": same["invitation"] if same else "",
+        "harnesses": same["harnesses"] if same else dict.fromkeys(earlier["harnesses"] if earlier else (), ""),
+        "projects": earlier["projects"] if earlier else {},
+        "capture": (not earlier or earlier["capture"]) if choices.capture is None else choices.capture,
+        "rule_checks": (not earlier or earlier["rule_checks"]) if choices.rule_checks is None else choices.rule_checks,
+        "prompt_recall": choices.prompt_recall or (earlier["prompt_recall"] if earlier else "on"),
+        "mirrors": _mirrors(choices.mirrors, same["mirrors"] if same else []),
+        "core_tools": earlier["core_tools"] if earlier and choices.core_tools is None else choices.core_tools,
+        "certificates": str(Path(trusted).absolute()) if trusted and url.startswith("https:") else None,
+        "program": program_beside(PROGRAM),
+        "start": choices.start or (same["start"] if same else []),
+    }
     if (name := choices.project_name) is not None:
         if not choices.folder or not name.strip() or not name.isprintable() or len(name) > 256:
             raise ClientError("--project-name takes one line of up to 256 characters, for the folder in --project.")

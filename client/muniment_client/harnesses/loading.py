@@ -1,9 +1,15 @@
 """Which imported instruction files a harness reads by itself, so that it is not sent their statements again."""
 
-from contextlib import suppress
-from pathlib import Path
+from __future__ import annotations
 
+from os.path import basename, join, realpath
+
+from muniment_client.files import in_home, text_of
 from muniment_client.harnesses import Harness
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 def file_tag(path: Path) -> str:
@@ -14,15 +20,14 @@ def file_tag(path: Path) -> str:
         return "file:.claude/rules"
     if path.parent.name == "memory":
         return "file:MEMORY.md" if path.name == "MEMORY.md" else "file:memory"
-    is_global = path.parent.parent == Path.home().resolve() and path.parent.name.startswith(".")
+    is_global = str(path.parent.parent) == realpath(in_home()) and path.parent.name.startswith(".")
     return f"file:{'~' if is_global else ''}{path.name}"
 
 
-def loaded_tags(harness: Harness, root: Path | None) -> list[str]:
+def loaded_tags(harness: Harness, root: str | None) -> list[str]:
     """Claude Code reads AGENTS.md too where CLAUDE.md is a link to it, or imports it. So does Gemini CLI."""
     names = list(harness.loads)
-    with suppress(OSError):
-        own = root / names[0] if root else None
-        if own and (own.resolve().name == "AGENTS.md" or b"@AGENTS.md" in own.read_bytes()):
-            names.append("AGENTS.md")
+    own = join(root, names[0]) if root else None
+    if own and (basename(realpath(own)) == "AGENTS.md" or "@AGENTS.md" in text_of(own)):
+        names.append("AGENTS.md")
     return [f"file:{name}" for name in names]

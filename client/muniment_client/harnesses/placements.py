@@ -7,15 +7,18 @@ repositories, because the relay takes the project from the folder that it is sta
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from muniment_client.edits.journal import Plan, recorded
 from muniment_client.edits.kinds import BEGIN, SERVER, Block, Hooks, JsonServer, TomlServer, Whole
-from muniment_client.harnesses import HARNESSES, Harness, Moment
+from muniment_client.harnesses import HARNESSES, Harness
 from muniment_client.harnesses.instructions import AGENTS_BLOCK, SKILL
 
+if TYPE_CHECKING:
+    from muniment_client.harnesses import Moment
+
 # A hook gives up well before this. It is for what a hook cannot cut short, such as a name look-up.
-_TIMEOUT_SECONDS: dict[Moment, int] = {
+_TIMEOUT_SECONDS: "dict[Moment, int]" = {
     "start": 5,
     "subagent": 5,
     "prompt": 3,

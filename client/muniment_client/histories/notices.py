@@ -35,7 +35,8 @@ _NOTICE = "|".join(_OPENINGS)
 def typed(message: str) -> str:
     """The part of a message in the user's role that they typed."""
     text = message.lstrip()
-    if "<" in text or "hook" in text or text.startswith(("[", "Caveat", "This session", "The user", "Unknown", "Sys")):
+    of_a_hook = any("hook" in word for word in text.split(maxsplit=6)[:6])
+    if "<" in text or of_a_hook or text.startswith(("[", "Caveat", "This session", "The user", "Unknown", "Sys")):
         # The test above spares most prompts the compiling of these patterns.
         rest = re.sub(r"^\[Request interrupted by user[^]]*]", "", without(text, *_ADDED).lstrip()).lstrip()
         return "" if re.match(_ENVELOPE, text) or re.match(_NOTICE, rest) else rest

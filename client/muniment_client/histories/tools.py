@@ -1,9 +1,14 @@
 """The tools of the coding harnesses, by what they do. Hooks read these tables, so this imports nothing heavy."""
 
+from __future__ import annotations
+
 import re
-from typing import Any
 
 from muniment_client.histories.roles import plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _KINDS = {
     "read": "read readfile viewfile",

@@ -1,14 +1,21 @@
 """One question to the appliance, from a hook that an agent is waiting for."""
 
-import json
-import time
-from typing import Any
+from __future__ import annotations
 
-from muniment_client import ClientError, profile
+import os
+import time
+
+from muniment_client import ClientError, Connection, profile
+from muniment_client.errors import Silent
+from muniment_client.files import remove, text_of, write_text
 from muniment_client.hooks.session import Session
 from muniment_client.project import identify
 from muniment_client.repository.head import branch_of
-from muniment_client.wire import Silent, headers_for, post
+from muniment_client.wire import Wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 QUICK_SECONDS = 0.7
 # After a time-out the next prompts and commands do not ask, or each would wait for the same silent host.
@@ -18,35 +25,31 @@ PROBE_SECONDS = 0.1
 
 def ask(session: Session, operation: str, seconds: float, /, **arguments: Any) -> dict[str, Any]:
     url, token = profile.credentials(session.harness.name)
-    project = identify(session.folder)
-    headers = headers_for(token, project.name, branch_of(session.folder), project.aliases)
+    project, branch = identify(session.folder), branch_of(session.folder)
     try:
-        status, body = post(f"{url.rstrip('/')}/v1/{operation}", headers, json.dumps(arguments).encode(), seconds)
+        with Connection(url, token, timeout=seconds) as connection:
+            return connection.in_project(project.name, project.aliases, branch).call(operation, **arguments)
     except Silent:
-        (profile.state_dir() / "silent").write_text(url, "utf-8")
+        write_text(os.path.join(profile.state_dir(), "silent"), url)
         raise
-    reply: dict[str, Any] = json.loads(body)
-    if status != 200:
-        raise ClientError(reply["error"]["message"])
-    return reply
 
 
 def is_paused() -> bool:
     """After a time-out, until the appliance answers a probe at once. It may only have been busy for a moment."""
     silence = profile.state_path("silent")
     try:
-        if not 0 <= time.time() - silence.stat().st_mtime < PAUSE_SECONDS:
+        if not 0 <= time.time() - os.path.getmtime(silence) < PAUSE_SECONDS:
             return False
-        url = silence.read_text("utf-8")
     except FileNotFoundError:
         return False
-    if not url:  # another hook is writing it
+    if not (url := text_of(silence)):  # another hook is writing it
         return True
     try:
-        post(f"{url.rstrip('/')}/health", {}, b"", PROBE_SECONDS)  # any status will do
+        with Wire(url, PROBE_SECONDS) as wire:
+            wire.exchange("POST", "/health", {})  # any status will do
     except ClientError:
         return True
-    silence.unlink(missing_ok=True)
+    remove(silence)
     return False
 
 

@@ -1,5 +1,6 @@
 """Tells the appliance which branches have been merged, as it cannot see the repository."""
 
+import os
 import time
 from contextlib import suppress
 
@@ -20,7 +21,7 @@ def report_merges(session: Session, seconds: float) -> None:
     deadline, current, merges = time.monotonic() + seconds, branch_of(root), Merges(Git(root, seconds))
     if not merges.targets or is_paused():
         return
-    shared = git_folders(root)[1].resolve()  # by all the worktrees, which may be removed with their branches
+    shared = os.path.realpath(git_folders(root)[1])  # by all the worktrees, which may be removed with their branches
     tips, checked = (noted(shared, "branches").get(name, {}) for name in ("tips", "checked"))
     before = (dict(tips), dict(checked))
     if current and (tip := commit_of(root)):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from muniment_client import profile
+from muniment_client.files import remove
 from muniment_client.histories.capture import read_news
 from muniment_client.hooks import rules
 from muniment_client.hooks.branches import report_merges
@@ -32,20 +33,20 @@ def capture(session: Session, last_reply: str) -> None:
 
 def _collect(session: Session, spool: Spool) -> bool:
     """Whether what was said may leave this machine."""
-    if not session.transcript or not session.transcript.is_file():
+    if not session.transcript or not Path(session.transcript).is_file():
         return False
     todos = map(json.loads, session.noted("todos"))
-    news = read_news(session.harness.name, session.transcript, session.offset() or 0, str(session.folder), todos)
+    news = read_news(session.harness.name, Path(session.transcript), session.offset() or 0, session.folder, todos)
     if session.harness.name != "claude-code":  # the others do not say which branch a turn was on
         for turn in news.turns:
             turn["branch"] = branch_of(session.folder)
     saved = profile.saved()
     # An agent can change folders within a turn.
-    folders = {*session.folders, *map(Path, news.folders)}
+    folders = {*session.folders, *news.folders}
     if allowed := (not saved or saved["capture"]) and not any(map(opts_out, folders)):
         spool.add(session.harness.name, session.id, identify(session.folder), news.turns, notes_on(news.runs))
     # The offset moves on regardless, so that opting in later does not send what was said while opted out.
     session.note_offset(news.end)
-    session.note("todos").unlink(missing_ok=True)
+    remove(session.note("todos"))
     session.add_notes("todos", map(json.dumps, news.todos.items() if allowed else ()))
     return allowed

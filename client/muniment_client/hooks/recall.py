@@ -1,9 +1,9 @@
 """The memories that a hook adds to the agent's context."""
 
+from __future__ import annotations
+
 import os
 import re
-from pathlib import Path
-from typing import Any
 
 from muniment_client import ClientError, profile
 from muniment_client.harnesses.loading import loaded_tags
@@ -14,6 +14,10 @@ from muniment_client.hooks.asking import QUICK_SECONDS, ask, both_ends, is_pause
 from muniment_client.hooks.session import Session
 from muniment_client.project import repository_of
 from muniment_client.repository.head import commit_of, relative_to
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 START_TOKENS, START_SECONDS, FILE_TOKENS = 1000, 2.0, 200
 PROMPT_TOKENS = {"on": 500, "low": 200, "off": 0}
@@ -50,7 +54,7 @@ def on_files(session: Session, tool: str, arguments: dict[str, Any]) -> str:
     """What was learned about a file that the agent has just read or edited for the first time."""
     if not (root := repository_of(session.folder)) or is_paused():
         return ""
-    named = (relative_to(root, session.folder / path) for path in _paths(session.folder, tool, arguments))
+    named = (relative_to(root, os.path.join(session.folder, path)) for path in _paths(session.folder, tool, arguments))
     met = session.noted("files")
     new = [path for path in dict.fromkeys(named) if path and path not in met and path.isprintable() and len(path) < 256]
     if not new:
@@ -64,12 +68,13 @@ def on_files(session: Session, tool: str, arguments: dict[str, Any]) -> str:
     return "\n".join(filter(None, blocks))
 
 
-def _paths(folder: Path, tool: str, arguments: dict[str, Any]) -> list[str]:
+def _paths(folder: str, tool: str, arguments: dict[str, Any]) -> list[str]:
     """Codex has no tool for reading, and uses the shell."""
     if kind_of(tool) != "shell":
         return paths_in(arguments) if kind_of(tool) in ("read", "edit") else []
     words = " ".join(re.findall(_READERS, str(arguments.get("command"))[:2000])).split()
-    return [path for word in words if os.path.isfile(folder / (path := word.strip("'\"")))]  # noqa: PTH113
+    paths = (word.strip("'\"") for word in words)
+    return [path for path in paths if os.path.isfile(os.path.join(folder, path))]
 
 
 def _prompt_tokens() -> int:
@@ -94,9 +99,9 @@ def _recalled(session: Session, seconds: float, tokens: int, **arguments: Any) -
 
 
 def _introduced(session: Session, text: str, *, always: bool = False) -> str:
-    if not (text or always) or session.note("introduced").exists():
+    if not (text or always) or os.path.exists(session.note("introduced")):
         return text
-    session.note("introduced").touch()
+    session.add_notes("introduced", ())
     return (
         f"{text}\n<muniment-memory>\nYour session_id for Muniment's tools is {session.id}\n</muniment-memory>".lstrip()
     )

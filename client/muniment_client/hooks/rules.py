@@ -4,6 +4,7 @@ import json
 import re
 
 from muniment_client import profile
+from muniment_client.files import remove, text_of, write_text
 from muniment_client.hooks.asking import QUICK_SECONDS, ask, both_ends, is_paused
 from muniment_client.hooks.session import Session
 
@@ -11,9 +12,7 @@ _CHECKED_CHARACTERS = 4000
 _MOST_RULES = 3
 _RULE_CHARACTERS = 600
 # The words of a commit message or a pull request are not what the command does.
-_MESSAGE = re.compile(
-    r"""\s(?:-a?m|--message|--title|--body)[ =](?:"\$\(cat <<.*?(?:\n\)"|\Z)|"[^"]*"|'[^']*')""", re.S
-)
+_MESSAGE = r"""\s(?:-a?m|--message|--title|--body)[ =](?:"\$\(cat <<.*?(?:\n\)"|\Z)|"[^"]*"|'[^']*')"""
 _HELD = (
     "This command was not run, as it seems to go against a stored rule. Keep to the rule. If it does not apply here, "
     "or the user has asked for this, run the same command again: this check will let it pass."
@@ -23,19 +22,19 @@ _REMINDED = "Your last reply seems to go against a stored rule. If it does, say 
 
 def before_command(session: Session, command: str) -> str:
     """Why the command is held. Harnesses deliver mere advice only with the command's output, which is too late."""
-    return _reminder(session, _MESSAGE.sub("", command), _HELD, "command")
+    return _reminder(session, re.sub(_MESSAGE, "", command, flags=re.DOTALL), _HELD, "command")
 
 
 def after_reply(session: Session, reply: str) -> None:
     """Asked now and told with the next prompt, which has time for only one request."""
     if reminder := _reminder(session, reply, _REMINDED, "reply"):
-        session.note("reminder").write_text(reminder, "utf-8")
+        write_text(session.note("reminder"), reminder)
 
 
 def take_reminder(session: Session) -> str:
     note = session.note("reminder")
-    reminder = note.read_text("utf-8") if note.exists() else ""
-    note.unlink(missing_ok=True)
+    reminder = text_of(note)
+    remove(note)
     return reminder
 
 

@@ -23,7 +23,7 @@ class Spool:
 
     def __init__(self, url: str) -> None:
         self._url = url
-        self.folder = profile.state_path("waiting") / hashlib.sha256(url.encode()).hexdigest()[:12]
+        self.folder = Path(profile.state_path("waiting", hashlib.sha256(url.encode()).hexdigest()[:12]))
 
     def waiting(self) -> list[Path]:
         return sorted(self.folder.glob("*.json"))

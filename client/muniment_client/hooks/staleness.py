@@ -1,8 +1,8 @@
 """Checks the paths in a block of context against the repository, before the agent sees them."""
 
 import json
+import os
 import re
-from pathlib import Path
 
 from muniment_client.repository.head import relative_to
 from muniment_client.repository.moves import GONE, Moves
@@ -11,7 +11,7 @@ _WORD = re.compile(r"[\w./@+\[\]-]+")
 _MOST_NOTES = 3
 
 
-def checked(block: str, root: Path, seconds: float, characters: int) -> tuple[str, str]:
+def checked(block: str, root: str, seconds: float, characters: int) -> tuple[str, str]:
     """A stale line says what has changed, and goes to the end of its list. Also gives the lines that no longer fit.
 
     Those are the last sound memories: a stale line is never hidden.
@@ -39,7 +39,7 @@ def _notes(line: str, moves: Moves) -> list[str]:
     paths = [word for word in dict.fromkeys(words) if "/" in word or "." in word or word.endswith("file")]
     notes = []
     for path in paths:
-        relative = relative_to(moves.root, moves.root / path)
+        relative = relative_to(moves.root, os.path.join(moves.root, path))
         if relative and (fate := moves.fate(relative)) is not None and fate not in paths:
             notes.append(f"{path} is gone" if fate == GONE else f"{path} has moved to {_plain(fate)}")
     return notes

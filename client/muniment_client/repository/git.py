@@ -2,7 +2,8 @@
 
 import os
 import time
-from pathlib import Path
+
+from muniment_client.files import StrPath
 
 _PROGRAM = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 
@@ -13,7 +14,7 @@ class OutOfTime(Exception):
 
 
 class Git:
-    def __init__(self, root: Path, seconds: float) -> None:
+    def __init__(self, root: StrPath, seconds: float) -> None:
         self.root, self._deadline = root, time.monotonic() + seconds
 
     def __call__(self, *arguments: str, given: str = "") -> str:

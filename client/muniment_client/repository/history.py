@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from muniment_client import ClientError
@@ -28,9 +29,9 @@ def commits_of_file(git: Git, path: str) -> list[Commit]:
 
 def commits_of_line(git: Git, path: str, line: int) -> list[Commit]:
     """Newest first. `line` counts in the working tree, so git blame first finds where a commit has it."""
-    if not (git.root / path).is_file():
+    if not Path(git.root, path).is_file():
         raise ClientError(f"{path} is gone, so it has no lines. Leave out the number.")
-    if not 0 < line <= (count := len((git.root / path).read_bytes().splitlines())):
+    if not 0 < line <= (count := len(Path(git.root, path).read_bytes().splitlines())):
         raise ClientError(f"{path} has no line {line}: its last is {count}.")
     printed = git("-c", "core.quotePath=false", "blame", "--porcelain", f"-L{line},{line}", "--", path)
     blamed = _BLAMED.match(printed)

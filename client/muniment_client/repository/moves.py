@@ -1,14 +1,20 @@
 """What became of the files that a repository once had: where each has moved to, or that it is gone."""
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from os.path import basename
 
+from muniment_client.files import StrPath, checksum
 from muniment_client.repository.git import Git, OutOfTime
 from muniment_client.repository.head import commit_of
 from muniment_client.repository.notes import note, noted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 GONE = ""
 MOST_KEPT = 3000
@@ -18,21 +24,21 @@ _CHANGES = ("--find-renames", "--diff-filter=RD", "--name-status", "-z", "--no-e
 class Moves:
     """Git's history is read once for each new HEAD, and then only what is new."""
 
-    def __init__(self, root: Path, seconds: float) -> None:
+    def __init__(self, root: StrPath, seconds: float) -> None:
         self.root, self._git, self._head = root, Git(root, seconds), commit_of(root)
 
     def fate(self, path: str) -> str | None:
         """The file's present path, or `GONE`. None if it is in its place, or git has never had it."""
-        if not self._head or os.path.lexists(self.root / path):
+        if not self._head or self._exists(path):
             return None
         moves: dict[str, str] = self._committed["moves"]
         if "/" in path and (inner := next((old for old in moves if old.startswith(f"{path}/")), None)):
             return self._fate_of_folder(path, inner)
         path = str(self._committed["ends"].get(path, path))
         seen = {path}
-        while not os.path.lexists(self.root / path):
+        while not self._exists(path):
             following = moves.get(path)
-            if following is None and self._looks_whole(path):
+            if following is None and self._is_in_head(path):
                 following = self._uncommitted.get(path)
             if following is None and len(seen) == 1:
                 return None
@@ -48,24 +54,31 @@ class Moves:
 
     def former_paths(self, path: str) -> list[str]:
         paths, moves = [path], dict(self._committed["moves"]) if self._head else {}
-        with suppress(OutOfTime):
-            moves |= _parsed(self._git("diff", "--cached", *_CHANGES, "--")) if self._head else {}
+        if self._head and not self._is_in_head(path):
+            with suppress(OutOfTime):
+                moves |= _parsed(self._git("diff", "--cached", *_CHANGES, "--"))
         for later in paths:
             paths += [old for old, new in moves.items() if new == later and old not in paths]
-        return [old for old in paths[1:] if not os.path.lexists(self.root / old)]
+        return [old for old in paths[1:] if not self._exists(old)]
 
     def refresh(self) -> None:
         """For a hook that has more time than a prompt's."""
         if self._head:
             _ = self._committed
 
-    def _looks_whole(self, path: str) -> bool:
-        """Asking git about the working tree is slow, and most names that are not on disk are no path from the root."""
-        return path.partition("/")[0] in self._committed["top"]
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path))
+
+    def _is_in_head(self, path: str) -> bool:
+        """Asking git is slow, and a move that is not committed yet starts at such a path and ends at another kind."""
+        return checksum(path) in self._committed["tracked"]
 
     @cached_property
     def _committed(self) -> dict[str, Any]:
-        """`moves` by former path. `ends`: those paths, by endings that name no other file. `top`: the root's names."""
+        """`moves` by former path. `ends`: those paths, by endings that name no other file.
+
+        `tracked`: the checksums of HEAD's paths, as one text, which is the quickest to load.
+        """
         known = noted(self.root, "moves") or {"head": None, "moves": {}}
         if known["head"] == self._head:
             return known
@@ -79,8 +92,8 @@ class Moves:
         moves = _parsed(printed)
         moves = dict(list((moves | known["moves"] | moves).items())[:MOST_KEPT])
         ends = _unique_endings(list(moves), tracked.split("\0")) if tracked else {}
-        top = sorted({path.partition("/")[0] for path in tracked.split("\0")})
-        known = {"head": self._head, "moves": moves, "ends": ends, "top": top}
+        checksums = " ".join(map(checksum, tracked.split("\0")))
+        known = {"head": self._head, "moves": moves, "ends": ends, "tracked": checksums}
         note(self.root, "moves", **known)
         return known
 
@@ -90,8 +103,8 @@ class Moves:
         with suppress(OutOfTime):
             moves = _parsed(self._git("diff", *_CHANGES, "HEAD", "--"))
             new = self._git("ls-files", "-z", "--others", "--exclude-standard").split("\0") if moves else []
-            by_name = {Path(path).name: path for path in new if path}
-            return {old: to or by_name.get(Path(old).name, GONE) for old, to in moves.items()}
+            by_name = {basename(path): path for path in new if path}
+            return {old: to or by_name.get(basename(old), GONE) for old, to in moves.items()}
         return {}
 
 

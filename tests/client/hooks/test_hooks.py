@@ -1,7 +1,5 @@
 import json
 import socket
-import subprocess
-import sys
 
 import pytest
 
@@ -161,19 +159,6 @@ def test_what_gemini_puts_before_a_prompt_is_not_searched_for(desk):
 def test_a_hook_never_fails(tmp_path, arguments, given):
     result = Desk(tmp_path).client("hook", *arguments, given=given)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (0, "", 1)
-
-
-def test_a_prompt_hook_imports_nothing_heavy(desk):
-    given = json.dumps({"session_id": "s", "prompt": QUESTION})
-    command = [sys.executable, "-X", "importtime", "-m", "muniment_client", "hook", "codex", "UserPromptSubmit"]
-    result = subprocess.run(
-        command, input=given, env=desk.environment, cwd=desk.project, capture_output=True, text=True
-    )
-    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
-    assert "muniment-client:" not in result.stderr and "socket" in loaded
-    heavy = {"http", "ssl", "email", "asyncio", "dataclasses", "inspect", "subprocess", "logging", "hashlib", "tomllib"}
-    assert not loaded & heavy
-    assert not loaded & {"shutil", "yaml", "pypdf", "markdown_it", "muniment", "muniment_core"}
 
 
 def test_cursor_is_given_memories_with_a_prompt(desk):

@@ -13,6 +13,11 @@ from tests.client.hooks.test_hooks import injected
 CAUSE = "The backoff slept while it held the pool's lock, so every other upload waited."
 PROMPT = "uploads are waiting on the pool again, is it the backoff?"
 OLD, NEW = "The session timeout is 30 minutes.", "The session timeout is now 5 minutes."
+HEAVY = {
+    *("argparse", "pathlib", "typing", "socket", "urllib", "encodings", "http", "ssl", "email", "asyncio", "copy"),
+    *("dataclasses", "inspect", "subprocess", "logging", "hashlib", "tomllib", "shutil", "datetime"),
+    *("yaml", "pypdf", "markdown_it", "muniment", "muniment_core"),
+}
 
 
 @pytest.fixture
@@ -46,6 +51,17 @@ def relayed(desk, tool, **arguments):
 
 @pytest.mark.usefixtures("worked")
 class TestAfterASession:
+    @pytest.mark.parametrize("event", ["UserPromptSubmit", "PostToolUse"])
+    def test_the_hooks_that_run_most_import_nothing_heavy(self, desk, event):
+        desk.environment["PYTHONPROFILEIMPORTTIME"] = "1"
+        result = desk.hook(
+            "claude-code", event, "two", prompt=PROMPT, tool_name="Read", tool_input={"path": "app/retry.py"}
+        )
+        assert CAUSE in result.stdout
+        after_start = result.stderr.partition("| site\n")[2]
+        loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in after_start.splitlines()}
+        assert "json" in loaded and not loaded & HEAVY
+
     def test_the_next_starts_where_it_was_left(self, desk):
         text = injected(desk, "codex", "SessionStart", source="startup")
         assert all(words in text for words in ("Uploads time out", CAUSE, "Open: Test the jitter", "app/retry.py"))
