@@ -8,12 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
 from surrealdb import AsyncSurreal
 from surrealdb.errors import NotAllowedError, SurrealError
 from websockets import WebSocketException
 
 from muniment_core.errors import TooLarge, Unavailable
 from muniment_core.files import bytes_in, replacing
+from muniment_core.pacing import release_memory
 from muniment_core.settings import Settings
 from muniment_core.store import folders, wal
 from muniment_core.store.websocket import DirectClient
@@ -26,6 +28,8 @@ RESERVE_BYTES = 256 * MEGABYTE
 URGENT_BYTES, BALLAST_BYTES = MEGABYTE // 4, 4 * MEGABYTE
 # The engine holds what was written in memory until it closes, and takes no setting that limits this.
 FLUSH_BYTES = 48 * MEGABYTE
+# It keeps each block that it reads as well, so it is also reopened when the process has grown by this much.
+CACHE_BYTES = 128 * MEGABYTE
 # A server hangs up on a message of over 128 MB, and gives no reason.
 MOST_SENT_BYTES = 127 * MEGABYTE
 # How long a server has to answer: a second more for each megabyte sent, up to the SDK's own limit.
@@ -60,6 +64,7 @@ class Connection:
         self._credentials = credentials
         self._client: Any = None
         self._reserve_bytes, self._unflushed = reserve_bytes, 0
+        self._process, self._least_resident = psutil.Process(), 0
         self._ballast = ballast
         self._settled = False
         self._silent_until = 0.0
@@ -158,13 +163,24 @@ class Connection:
             await asyncio.to_thread(folders.settle, self.directory)
 
     async def _send(self, query: str, variables: dict[str, Any]) -> Any:
-        if self.fault or not self._client or self._unflushed > FLUSH_BYTES or self._has_dropped():
+        if self.fault or not self._client or self._has_dropped():
             await self._open()
+        elif self._holds_too_much():
+            await self._open()
+            await release_memory()
+            self._least_resident = self._process.memory_info().rss
         response = await self._client.query_raw(query, variables)
         if response.get("error", {}).get("kind") == "NotAllowed":  # the session has expired, so nothing ran
             await self._open()
             response = await self._client.query_raw(query, variables)
         return response
+
+    def _holds_too_much(self) -> bool:
+        if self.remote:
+            return False
+        resident = self._process.memory_info().rss
+        self._least_resident = min(self._least_resident or resident, resident)
+        return self._unflushed > FLUSH_BYTES or resident > self._least_resident + CACHE_BYTES
 
     def _has_dropped(self) -> bool:
         return self.remote and self._client.has_dropped

@@ -35,6 +35,19 @@ def connect(portal, bridge):
         portal.call(connection.close)
 
 
+def test_the_embedded_engine_is_reopened_once_when_the_process_has_grown(portal, tmp_path, monkeypatch):
+    monkeypatch.setattr(connections, "CACHE_BYTES", 32 << 20)
+    connection, engines, held = Connection(tmp_path / "store"), [], []
+    portal.call(connection.run, "CREATE note:1;")
+    for grown in (0, 0, 64 << 20, 0):
+        held.append(b"x" * grown)
+        assert portal.call(connection.read, "count(SELECT * FROM note);") == [1]
+        engines.append(connection._client)
+    portal.call(connection.close)
+    first, second, third, fourth = engines
+    assert first is second and second is not third and third is fourth
+
+
 @pytest.mark.parametrize("level", ["ROOT", "NAMESPACE", "DATABASE"])
 def test_a_user_of_any_level_signs_in(portal, connect, level):
     portal.call(connect().run, f"DEFINE USER app ON {level} PASSWORD 'right' ROLES EDITOR")
