@@ -20,7 +20,6 @@ from muniment_core.backup.recovery import recover
 from muniment_core.backup.stopped import upgrade
 from muniment_core.errors import MunimentError, Unavailable
 from muniment_core.index import Index
-from muniment_core.index.snapshot import IndexChanged
 from muniment_core.ledger import Ledger, Stale
 from muniment_core.models import Models
 from muniment_core.settings import Settings
@@ -44,7 +43,7 @@ class Appliance:
         self.health, self.charter_file = Health(services), CharterFile(services)
         self.metrics = Metrics(services, self.health)
         self.called_at = self.saved_at = services.clock()
-        self._saved_position, self._saving = services.ledger.resumed_at, asyncio.Lock()
+        self._saving = asyncio.Lock()
 
     async def call(self, caller: Caller, name: str, arguments: Any, checkout: Checkout | None = None) -> Reply:
         """Run an operation. Whatever goes wrong comes out as a `MunimentError`."""
@@ -67,18 +66,15 @@ class Appliance:
         """Snapshot the index, unless nothing has changed, another worker is at it, or the store may need the room."""
         ledger = self.services.ledger
         async with self._saving:
-            position = ledger.position
-            if position == self._saved_position or shutil.disk_usage(self.home.path).free < 2 * RESERVE_BYTES:
+            if not ledger.unsaved or shutil.disk_usage(self.home.path).free < 2 * RESERVE_BYTES:
                 return
             try:
                 with suppress(Timeout), FileLock(self.home.path / "snapshot.lock", blocking=False):
                     await ledger.save(self.home.snapshot)
-            except IndexChanged:
+            except Stale:
                 return
             except OSError as error:
                 log.warning("The index was not saved, so the next start will be slower: %s", error)
-            else:
-                self._saved_position = position
             self.saved_at = self.services.clock()
 
     async def _dispatch(self, caller: Caller, name: str, arguments: Any, checkout: Checkout | None) -> Reply:

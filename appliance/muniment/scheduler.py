@@ -27,6 +27,7 @@ KEY = "scheduler"
 
 SOON, MINUTE, HOUR, DAY = timedelta(seconds=1), timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 RETRY_AFTER, NOTE_EVERY, IDLE_AFTER = timedelta(minutes=10), timedelta(minutes=10), timedelta(minutes=5)
+LONG_REPLAY = 20_000  # records, which a start takes a few seconds to read and index
 PATIENCE = 0.25  # the part of its interval for which a job waits for quiet
 Work = Callable[[], Awaitable[None]]
 log = logging.getLogger("muniment")
@@ -94,7 +95,7 @@ class Schedule:
         self._add_timer(appliance.charter_file.sync, RENEW_EVERY, RENEW_EVERY)
         self._add_timer(self._check_health, MINUTE, 10 * SOON)
         self._add_timer(release_memory, MINUTE / 6, SOON)
-        self._add_timer(self._save_index, MINUTE, HOUR)
+        self._add_timer(self._save_index, MINUTE / 6, MINUTE)
         self._add_timer(appliance.health.verify_index, DAY, HOUR / 2)
 
     async def tick(self, name: str) -> None:
@@ -141,8 +142,9 @@ class Schedule:
         await self._appliance.health.watch(shared=self.leadership.held)
 
     async def _save_index(self) -> None:
-        """Hourly. A write makes it give up, and then it tries again a minute later."""
-        if abs(self._services.clock() - self._appliance.saved_at) >= HOUR:
+        """Hourly, or as often as each minute while a crash would mean a long replay."""
+        every = MINUTE if self._services.ledger.unsaved >= LONG_REPLAY else HOUR
+        if abs(self._services.clock() - self._appliance.saved_at) >= every:
             await self._appliance.save_index()
 
     def _add_timer(self, work: Work, every: timedelta, first_after: timedelta, name: str | None = None) -> None:

@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
+from array import array
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Hashable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime
-from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -19,6 +19,8 @@ from muniment_core.errors import Conflict, Unavailable
 from muniment_core.files import replacing
 from muniment_core.identity import Directory
 from muniment_core.index import Index, snapshot
+from muniment_core.index.index import Rows
+from muniment_core.index.packing import pack, unpack
 from muniment_core.pacing import paced, run_to_completion
 from muniment_core.records import Edge, Memory, Placement, Record
 from muniment_core.records.erasures import Tombstone, UnfinishedErasure
@@ -49,6 +51,7 @@ class Ledger:
         self.refusal: str | None = None  # why nothing may be written for now
         self.on_commit: Callable[[Change, Batch], Awaitable[None]] | None = None  # told of each commit made here
         self._saved: Path | None = None
+        self._saved_progress = 0
         self.holds_erased = False  # whether the index still has the words of something erased
         self._hash = ""
         self._unsure = False  # whether a commit that reported failure may have landed
@@ -67,20 +70,35 @@ class Ledger:
         await self._read_tables(_ALWAYS_READ)
         await self._follow()
 
+    @property
+    def unsaved(self) -> int:
+        """About how many records and entries of the log a start would have to read, beyond the snapshot."""
+        return self._progress() - self._saved_progress
+
     async def save(self, path: Path) -> None:
-        """Reads and writes go on meanwhile. If it raises `IndexChanged`, the older snapshot stays."""
+        """Writes wait only while the index is frozen. An erasure or a restore meanwhile ends it with `Stale`."""
         async with self._log:
             if self.holds_erased:
                 self.discard_snapshot()
                 return
-            generation, state = self.generation, (self.index, self.position, self._hash, self.index.version)
+            generation, progress = self.generation, self._progress()
+            state = await self.index.frozen(), self.position, self._hash
+
+        def check() -> None:
+            if generation != self.generation:
+                raise Stale
+
         with replacing(path) as file:
-            await run_to_completion(snapshot.write(file, *state))
+            await run_to_completion(snapshot.write(file, *state, check))
             async with self._log:  # a restore holds it until the generation has risen
-                if generation != self.generation:
-                    raise snapshot.IndexChanged
+                check()
+        self._saved_progress = progress
+
+    def _progress(self) -> int:
+        return self.index.version + self.position
 
     def discard_snapshot(self) -> None:
+        self._saved_progress = 0
         for path in self._saved.parent.glob(f"{self._saved.name}*") if self._saved else ():
             path.unlink(missing_ok=True)
 
@@ -285,8 +303,9 @@ class Ledger:
             self.directory.delete(kind, record_id)
         async for kind, record_id in paced(deleted):
             self.index.delete(kind, record_id)
-        order = np.argsort(np.array([memory.serial async for memory in paced(memories)]), kind="stable")
-        async for record in paced(chain((memories[place] for place in order), indexed_later)):
+        async for place in paced(await _storage_order(memory.serial for memory in memories)):
+            await self.index.put_paced(memories[place])
+        async for record in paced(indexed_later):
             await self.index.put_paced(record)
 
     def _advance(self, change: Change) -> None:
@@ -302,10 +321,21 @@ class Ledger:
     async def _read_tables(self, kinds: Iterable[type[Record]]) -> None:
         for kind in kinds:
             if kind is Memory:
-                await self._apply([memory async for page in self.store.scan(kind) for memory in page], ())
+                await self._read_memories()
             else:
                 async for page in self.store.scan(kind):
                     await self._apply(page, ())
+
+    async def _read_memories(self) -> None:
+        """The store gives them by id. They wait for their turn packed, as they would otherwise outweigh the index."""
+        serials, packed = array("q"), list[bytes]()
+        async for page in self.store.scan(Memory):
+            async for memory in paced(page):
+                serials.append(memory.serial)
+                packed.append(pack(memory))
+        async for place in paced(await _storage_order(serials)):
+            await self.index.put_paced(unpack(packed[place]))
+            packed[place] = b""
 
     async def _resume(self, saved: Path) -> bool:
         if not (found := snapshot.load(saved)):
@@ -314,7 +344,12 @@ class Ledger:
         if index.model != self.index.model or not await self.store.has_logged(position, log_hash):
             return False
         self.index, self.position, self.resumed_at, self._hash = index, position, position, log_hash
+        self._saved_progress = self._progress()
         return True
+
+
+async def _storage_order(serials: Iterable[int]) -> Rows:
+    return np.argsort(np.array([serial async for serial in paced(serials)]), kind="stable")
 
 
 def _same(one: Record, other: Record | None) -> bool:

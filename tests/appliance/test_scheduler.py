@@ -46,6 +46,20 @@ def test_restarts_neither_repeat_a_daily_job_nor_put_it_off(host, declare):
     assert counts == [1, 1, 1, 1, 2]
 
 
+def test_the_index_is_saved_hourly_and_soon_after_a_large_import(host, ann, monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_REPLAY", 100)
+
+    def is_saved(**later):
+        host.clock.advance(**later)
+        host.run(Schedule(host.appliance)._save_index)
+        return not host.appliance.services.ledger.unsaved
+
+    ann.add("Lunch is at noon.")
+    assert not is_saved(minutes=2) and is_saved(hours=1)
+    ann.import_texts(*(f"Note {number}." for number in range(50)))
+    assert not is_saved(seconds=10) and is_saved(minutes=1)
+
+
 def test_a_failing_job_is_tried_again_soon_and_reported_without_its_words(host, declare):
     runs = declare(fails=True)
     for minutes in (0, 5, 6):

@@ -107,7 +107,7 @@ def test_moved_turns_have_the_neighbours_that_a_rebuilt_index_gives_them(host):
 
 
 @pytest.mark.parametrize("meanwhile", ["search_memory", "add_memory", "erase"])
-def test_calls_go_on_while_the_index_is_saved_and_a_change_ends_the_save(host, ann, monkeypatch, meanwhile):
+def test_calls_go_on_while_the_index_is_saved_and_only_an_erasure_ends_the_save(host, ann, monkeypatch, meanwhile):
     secret, write = ann.add("Gate code 7731."), snapshot._YieldingWriter.write
     calls = {"search_memory": {"query": "gate"}, "add_memory": {"message": "I own a boat."}}
     due, replies = [(host.admin, {"memory_id": secret}) if meanwhile == "erase" else (ann, calls[meanwhile])], []
@@ -121,17 +121,25 @@ def test_calls_go_on_while_the_index_is_saved_and_a_change_ends_the_save(host, a
     monkeypatch.setattr(snapshot._YieldingWriter, "write", write_after_a_call)
     host.run(host.appliance.save_index)
     assert replies
-    assert [path.name for path in host.home.glob("index.*")] == ["index.snapshot"] * (meanwhile == "search_memory")
+    assert [path.name for path in host.home.glob("index.*")] == ["index.snapshot"] * (meanwhile != "erase")
 
 
-def test_a_snapshot_of_several_pickles_and_large_arrays_comes_back_whole(host, ann, monkeypatch):
-    monkeypatch.setattr(snapshot, "_ROWS_PER_PICKLE", 7)
-    ann.import_texts(*(f"Note {number}." for number in range(200)))  # their vectors fill more than one frame
-    fill(ann)
-    before = host.appliance.services.ledger.index.memories, answers(ann)
+def test_a_rebuilt_index_is_saved_though_nothing_was_written(host, ann):
+    ann.add("Lunch is at noon.")
+    host.run(host.appliance.save_index)
+    host.run(host.appliance.services.ledger.reindex)
     host.restart()
     assert host.appliance.services.ledger.resumed_at
-    assert (host.appliance.services.ledger.index.memories, answers(ann)) == before
+
+
+def test_a_snapshot_with_large_arrays_comes_back_whole(host, ann, monkeypatch):
+    monkeypatch.setattr(snapshot, "_CHUNK", 1000)
+    ann.import_texts(*(f"Note {number}." for number in range(200)))  # their vectors fill more than one frame
+    fill(ann)
+    before = host.appliance.services.ledger.index.packed, answers(ann)
+    host.restart()
+    assert host.appliance.services.ledger.resumed_at
+    assert (host.appliance.services.ledger.index.packed, answers(ann)) == before
 
 
 @pytest.mark.embedded
@@ -153,7 +161,7 @@ def test_a_snapshot_with_a_flipped_bit_anywhere_is_not_used(host, ann):
     file = host.home / "index.snapshot"
     whole = file.read_bytes()
     assert snapshot.load(file)
-    for place in (*range(0, len(whole), len(whole) // 200), 33, len(whole) - 1, whole.index(b"5432.")):
+    for place in (*range(0, len(whole), len(whole) // 200), 33, len(whole) - 1, whole.index(b"5432")):
         file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
         assert snapshot.load(file) is None
     host.__enter__()

@@ -4,18 +4,22 @@ A row is one passage of one memory. Rows are only ever appended, and a deleted o
 """
 
 import asyncio
+import copy
 import hashlib
 import re
+import sys
 import zlib
 from array import array
-from collections.abc import Hashable, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from enum import IntFlag, auto
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from muniment_core.index.packing import pack, unpack
 from muniment_core.pacing import LONG_TEXT, paced
 from muniment_core.records import SHORT_ID, Edge, Embedding, Memory, Record
 from muniment_core.text.analysis import MACHINE_SPEAKERS, USER_SPEAKERS, fold, is_first_person, terms, wording
@@ -25,27 +29,29 @@ from muniment_core.text.dates import Period, month_terms
 Rows = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.floating[Any]]
+Key = TypeVar("Key", bound=Hashable)
 NONE = -1
 _ROWS_COPIED_AT_ONCE = 10_000
+_COMPARED_CODES = 8  # for more than these, looking each row up in a table costs less
 
 _TYPES: dict[str, type[np.generic]] = {
     # Where the passage stands: its memory's first row, and its neighbours in a conversation or a long text.
     "first": np.int32,
     "before": np.int32,
     "after": np.int32,
-    "thread": np.int32,
-    # Codes for values that filters compare.
-    "audience": np.int32,
-    "owner": np.int32,
-    "user_id": np.int32,
-    "project": np.int32,
-    "branch": np.int32,  # until it is merged
-    "session": np.int32,
-    "episode": np.int32,
-    "voice": np.int32,
-    "kind": np.int32,
-    "tier": np.int32,
-    "memory_type": np.int32,
+    "thread": np.int8,
+    # Codes for values that filters compare. A column widens as its codes run out: a narrow one is quicker to compare.
+    "audience": np.int8,
+    "owner": np.int8,
+    "user_id": np.int8,
+    "project": np.int8,
+    "branch": np.int8,  # until it is merged
+    "session": np.int8,
+    "episode": np.int8,
+    "voice": np.int8,
+    "kind": np.int8,
+    "tier": np.int8,
+    "memory_type": np.int8,
     # State.
     "archived_at": np.float64,
     "embedded": np.bool_,
@@ -65,6 +71,7 @@ _TYPES: dict[str, type[np.generic]] = {
 
 # Below this share of the rows that they lie among, copying a caller's out costs less than scanning everyone's.
 _GATHER_SHARE = 0.3
+_GATHERED_AT_ONCE = 8192  # so that the copy is still in the cache when it is read
 
 _SELF = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur)\b")
 _OTHER = re.compile(r"\b[Yy]our?\b")
@@ -120,8 +127,15 @@ class Columns:
 
     def code(self, name: str, value: Hashable) -> int:
         """The number that stands for this value in the column, given out on first use."""
+        if value is None:
+            return NONE
         codes = self._codes[name]
-        return NONE if value is None else codes.setdefault(value, len(codes))
+        if value not in codes:
+            column = self._arrays[name]
+            if len(codes) > np.iinfo(column.dtype).max // 2:  # readers add to codes, and must not overflow
+                self._arrays[name] = column.astype(f"i{2 * column.itemsize}")
+            codes[value] = len(codes)
+        return codes[value]
 
     def codes(self, name: str) -> dict[Any, int]:
         return self._codes[name]
@@ -130,29 +144,69 @@ class Columns:
         """The rows whose coded column holds one of the values."""
         known = self._codes[name]
         codes = [NONE if value is None else known[value] for value in values if value is None or value in known]
-        if len(codes) > 4:
-            return np.isin(self[name], codes, kind="table")
+        column = self[name]
+        if len(codes) > _COMPARED_CODES:
+            wanted = np.zeros(len(known) + 1, bool)  # the last place is NONE's
+            wanted[codes] = True
+            return wanted.take(column)
         mask = np.zeros(self.size, bool)
         for code in codes:
-            mask |= self[name] == code
+            mask |= column == code
         return mask
 
+    def frozen(self) -> Self:
+        frozen = copy.copy(self)
+        frozen._arrays = {name: self[name].copy() for name in self._arrays}
+        frozen._codes = {name: codes.copy() for name, codes in self._codes.items()}
+        return frozen
 
-class Postings:
-    """The inverted index: for each term, the rows that hold it, once for each time they do."""
+
+class Postings(Generic[Key]):
+    """An inverted index: for each key, the sorted rows that hold it, once for each time they do.
+
+    A list changes in place only by growing at its end, and is otherwise copied on write. So `frozen` can share them.
+    """
 
     def __init__(self) -> None:
-        self._rows: dict[str, array[int]] = {}
+        self._rows: dict[Key, array[int]] = {}
+        self._size = sys.maxsize  # rows from here on came after it was frozen
 
-    def add(self, row: int, terms: Iterable[str]) -> None:
-        """Rows must arrive in rising order, which keeps every list sorted."""
-        for term in terms:
-            if (rows := self._rows.get(term)) is None:
-                rows = self._rows[term] = array("i")
+    def add(self, row: int, keys: Iterable[Key]) -> None:
+        """For a row that is being appended to the index."""
+        for key in keys:
+            if (rows := self._rows.get(key)) is None:
+                rows = self._rows[key] = array("i")
             rows.append(row)
 
-    def __getitem__(self, term: str) -> Rows:
-        return np.array(self._rows.get(term, ()), np.intp)
+    def change(self, rows: range, old: Set[Key], new: Set[Key]) -> None:
+        """For rows that are in the index already."""
+        for key in old ^ new:
+            changed = self._rows.pop(key, array("i"))[:]
+            place = slice(bisect_left(changed, rows.start), bisect_left(changed, rows.stop))
+            changed[place] = array("i", rows if key in new else ())
+            if changed:
+                self._rows[key] = changed
+
+    def __getitem__(self, key: Key) -> Rows:
+        return np.array(self.listed(key), np.intp)
+
+    def listed(self, key: Key) -> Sequence[int]:
+        return self._rows.get(key, ())
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._rows)
+
+    def frozen(self, size: int) -> Self:
+        frozen = type(self)()
+        frozen._rows, frozen._size = self._rows.copy(), size
+        return frozen
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        lists = ((key, rows[: bisect_left(rows, self._size)]) for key, rows in self._rows.items())
+        return type(self), (), None, None, lists
+
+    def __setitem__(self, key: Key, rows: "array[int]") -> None:
+        self._rows[key] = rows
 
 
 def quantize(vectors: Scores) -> NDArray[np.int8]:
@@ -182,6 +236,17 @@ class Vectors:
         self._values[rows] = values
         self._inverse_norms[rows] = 1 / np.maximum(np.linalg.norm(values, axis=1), 1)
 
+    def frozen(self, size: int) -> Self:
+        """It shares the arrays, so a vector that is set later may show in it, whole or in part."""
+        frozen = type(self)(self.dimensions)
+        frozen._values, frozen._inverse_norms = self._values[:size], self._inverse_norms[:size]
+        return frozen
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """It grows now, before the rest of the index is loaded: growing takes twice its memory for a moment."""
+        vars(self).update(state)
+        self.grow(len(self._values) + 1)
+
     def unit(self, rows: Rows) -> Scores:
         return np.asarray(self._values.take(rows, 0) * self._inverse_norms[rows, None])
 
@@ -191,9 +256,16 @@ class Vectors:
         start, stop = min((rows[0] for rows in filled), default=0), max((rows[-1] + 1 for rows in filled), default=0)
         scale = 1 / max(float(np.linalg.norm(query)), 1)
         if sum(map(len, parts)) <= _GATHER_SHARE * (stop - start):
-            return [_dots(query, self._values.take(rows, 0)) * self._inverse_norms[rows] * scale for rows in parts]
+            return [self._gathered_dots(query, rows) * self._inverse_norms[rows] * scale for rows in parts]
         cosines = _dots(query, self._values[start:stop]) * self._inverse_norms[start:stop] * scale
         return [cosines if len(rows) == len(cosines) else cosines.take(rows - start) for rows in parts]
+
+    def _gathered_dots(self, query: NDArray[np.int8], rows: Rows) -> Scores:
+        dots = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _GATHERED_AT_ONCE):
+            block = slice(start, start + _GATHERED_AT_ONCE)
+            dots[block] = _dots(query, self._values.take(rows[block], 0))
+        return dots
 
 
 def best(scores: Scores, count: int) -> Rows:
@@ -282,15 +354,15 @@ class Index:
         self.version = 0
         self.columns = Columns()
         self.vectors = Vectors(dimensions)
-        self.postings = Postings()
-        self.memories: list[Memory | None] = []
+        self.postings = Postings[str]()
+        self.packed: list[bytes | None] = []  # each memory, at its first row
         self.first_rows: dict[str, int] = {}
-        self.tagged: dict[str, set[int]] = {}
-        self.with_property: dict[Property, set[int]] = {}
-        self.edited: dict[str, set[int]] = {}  # by file
-        self.referrers: dict[str, set[str]] = {}
+        self.tagged = Postings[str]()
+        self.with_property = Postings[Property]()
+        self.edited = Postings[str]()  # by file
+        self.referrers = Postings[str]()  # by the id that they name, and only their first rows
         self.edges: dict[str, Edge] = {}
-        self.edges_at: dict[str, set[str]] = {}
+        self.edges_at: dict[str, frozenset[str]] = {}
         self.disputes: set[str] = set()
         self._thread_tails: dict[int, int] = {}
 
@@ -311,7 +383,7 @@ class Index:
                 else:
                     self.disputes.discard(record.id)
                 for end in (record.source, record.target):
-                    self.edges_at.setdefault(end, set()).add(record.id)
+                    self.edges_at[end] = self.edges_at.get(end, frozenset()) | {record.id}
 
     async def put_paced(self, record: Record) -> None:
         """As `put`, but searches go on while a long text is indexed or the arrays grow.
@@ -336,59 +408,68 @@ class Index:
             self._index_passage(row, record.passage(row - rows.start), record, names)
         self.version += 1
         self._publish(rows, record, key)
-        self._set_attributes(rows, record)
-        self._link(rows, record)
 
     def delete(self, kind: type[Record], record_id: str) -> None:
         self.version += 1
         if kind is Edge and (edge := self.edges.pop(record_id, None)):
             self.disputes.discard(record_id)
             for end in (edge.source, edge.target):
-                self.edges_at[end].discard(record_id)
+                self.edges_at[end] -= {record_id}
         elif kind is Memory and record_id in self.first_rows:
             rows = self.rows_of(record_id)
-            self._unlink(rows)
+            self._relink(rows, self.at(rows.start), None)
             self.columns.set(rows, audience=NONE)
             self._rethread(rows, NONE)
-            self.memories[rows.start : rows.stop] = [None] * len(rows)
+            self.packed[rows.start] = None
             del self.first_rows[record_id]
 
     def get(self, memory_id: str) -> Memory | None:
         row = self.first_rows.get(memory_id)
-        return None if row is None else self.memories[row]
+        return None if row is None else self.at(row)
 
     def rows_of(self, memory_id: str) -> range:
         first = self.first_rows[memory_id]
         return range(first, first + 1 + len(self.at(first).cuts))
 
     def at(self, row: int) -> Memory:
-        memory = self.memories[row]
-        assert memory, "a deleted row is in no view"
-        return memory
+        packed = self.packed[row] or self.packed[self.columns["first"][row]]
+        assert packed, "a deleted row is in no view"
+        return unpack(packed)
+
+    async def frozen(self) -> Self:
+        """A copy to pickle while this one goes on changing. Nothing may change this one until the copy is made.
+
+        It shares all that is large. Replaying the later changes onto it mends any vector that they have torn.
+        """
+        frozen, size = copy.copy(self), self.columns.size
+        frozen.columns = await asyncio.to_thread(self.columns.frozen)
+        frozen.vectors = self.vectors.frozen(size)
+        async for name, part in paced(vars(self).items()):
+            if isinstance(part, Postings):
+                setattr(frozen, name, part.frozen(size))
+            elif isinstance(part, list | dict | set):
+                setattr(frozen, name, part.copy())
+        return frozen
 
     def _put_memory(self, memory: Memory) -> None:
-        if memory.id in self.first_rows:
-            rows = self.rows_of(memory.id)
-            self._unlink(rows)
-            self.memories[rows.start : rows.stop] = [memory] * len(rows)
-            self._rethread(rows, self.columns.code("thread", _thread(memory)))
-        else:
-            rows = self._append(memory)
+        if memory.id not in self.first_rows:
+            self._append(memory)
+            return
+        rows = self.rows_of(memory.id)
+        self._relink(rows, self.at(rows.start), memory)
+        self._rethread(rows, self.columns.code("thread", _thread(memory)))
         self._set_attributes(rows, memory)
-        self._link(rows, memory)
 
-    def _append(self, memory: Memory) -> range:
-        """Index what never changes about a memory."""
+    def _append(self, memory: Memory) -> None:
         rows, names = self._reserve(memory), _name_terms(memory)
         for row, passage in zip(rows, memory.passages(), strict=True):
             self._index_passage(row, passage, memory, names)
         self._publish(rows, memory, wording_key(memory.content))
-        return rows
 
     def _reserve(self, memory: Memory) -> range:
         rows = self.columns.append(1 + len(memory.cuts))
         self.vectors.grow(self.columns.size)
-        self.memories += [None] * len(rows)
+        self.packed += [None] * len(rows)
         self.columns.set(rows, first=rows.start)
         self.postings.add(rows.start, map(entity_term, memory.entities))
         return rows
@@ -401,7 +482,6 @@ class Index:
 
     def _publish(self, rows: range, memory: Memory, key: int) -> None:
         """Give the rows their memory, and put them at the end of its thread. `key` is that of its wording."""
-        self.memories[rows.start : rows.stop] = [memory] * len(rows)
         self.first_rows[memory.id] = rows.start
         thread = self.columns.code("thread", _thread(memory))
         self.columns.set(rows, thread=thread, wording=key, short_id=short_id_key(memory.id), before=NONE, after=NONE)
@@ -410,6 +490,8 @@ class Index:
                 if (before := self._thread_tails.get(thread, NONE)) != NONE:
                     self.columns["before"][row], self.columns["after"][before] = before, row
                 self._thread_tails[thread] = row
+        self._set_attributes(rows, memory)
+        self._link(rows, memory)
 
     def _rethread(self, rows: range, thread: int) -> None:
         """Take passages from one thread to another, and close up both."""
@@ -423,6 +505,7 @@ class Index:
             self._thread_tails[changed] = int(chain[-2])
 
     def _set_attributes(self, rows: range, memory: Memory) -> None:
+        self.packed[rows.start] = pack(memory)
         coded = {
             name: getattr(memory, name)
             for name in ("audience", "owner", "user_id", "project", "kind", "tier", "memory_type")
@@ -445,30 +528,25 @@ class Index:
         )
 
     def _link(self, rows: range, memory: Memory) -> None:
-        for tag in memory.tags:
-            self.tagged.setdefault(tag, set()).update(rows)
-        for key in property_keys(memory.metadata):
-            self.with_property.setdefault(key, set()).update(rows)
-        for file in memory.files:
-            self.edited.setdefault(file, set()).update(rows)
-        for target in _references(memory):
-            self.referrers.setdefault(target, set()).add(memory.id)
-        for referrer in self.referrers.get(memory.id, ()):
-            if self.at(self.first_rows[referrer]).superseded_by == memory.id:
-                self.columns.set(self.rows_of(referrer), successor=rows.start)
+        for postings, linked, keys in self._links(rows, memory):
+            for row in linked if keys else ():
+                postings.add(row, keys)
+        for referrer in map(self.at, self.referrers.listed(memory.id)):
+            if referrer.superseded_by == memory.id:
+                self.columns.set(self.rows_of(referrer.id), successor=rows.start)
 
-    def _unlink(self, rows: range) -> None:
-        memory = self.at(rows.start)
-        for tag in memory.tags:
-            self.tagged[tag].difference_update(rows)
-        for key in property_keys(memory.metadata):
-            self.with_property[key].difference_update(rows)
-            if not self.with_property[key]:
-                del self.with_property[key]
-        for file in memory.files:
-            self.edited[file].difference_update(rows)
-        for target in _references(memory):
-            self.referrers[target].discard(memory.id)
+    def _relink(self, rows: range, old: Memory, new: Memory | None) -> None:
+        for (postings, linked, before), (*_, after) in zip(self._links(rows, old), self._links(rows, new), strict=True):
+            postings.change(linked, before, after)
+
+    def _links(self, rows: range, memory: Memory | None) -> list[tuple[Postings[Any], range, Set[Any]]]:
+        """For what can change about a memory: where it is posted, with which of its rows, and under which keys."""
+        return [
+            (self.tagged, rows, set(memory.tags if memory else ())),
+            (self.with_property, rows, property_keys(memory.metadata if memory else None)),
+            (self.edited, rows, set(memory.files if memory else ())),
+            (self.referrers, rows[:1], set(_references(memory) if memory else ())),
+        ]
 
 
 def _in_its_users_words(memory: Memory) -> bool:

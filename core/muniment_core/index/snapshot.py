@@ -1,7 +1,9 @@
-"""A saved index, so that a large store restarts without being read whole. It can always be thrown away."""
+"""A saved index, so that a large store restarts without being read whole. It can always be thrown away.
+
+It is a checkpoint: the index as of one entry in the change log. A start replays the entries that follow.
+"""
 
 import asyncio
-import copy
 import hashlib
 import os
 import pickle
@@ -17,12 +19,7 @@ from muniment_core.index.index import Index
 from muniment_core.pacing import SLICE_SECONDS
 
 _PACKAGE = Path(muniment_core.__file__).parent
-_ROWS_PER_PICKLE = 1000  # a pickler notes every object, and holds the GIL while its table of them grows
 _CHECKSUM_BYTES, _CHUNK = 4, 1 << 20
-
-
-class IndexChanged(Exception):
-    """The index changed while it was being saved."""
 
 
 class _YieldingWriter:
@@ -35,38 +32,32 @@ class _YieldingWriter:
         self._file, self._check, self._loop, self._until = file, check, asyncio.get_running_loop(), 0.0
         self.checksum = 0
 
-    def write(self, data: bytes, /) -> None:
-        self._file.write(data)
-        self.checksum = zlib.crc32(data, self.checksum)
+    def write(self, data: bytes | pickle.PickleBuffer, /) -> None:
+        whole = pickle.PickleBuffer(data).raw()
+        for start in range(0, len(whole), _CHUNK):
+            chunk = bytes(whole[start : start + _CHUNK])  # a vector may be set between writing it and summing it
+            self._check()
+            self._file.write(chunk)
+            self.checksum = zlib.crc32(chunk, self.checksum)
         if time.perf_counter() > self._until:
             asyncio.run_coroutine_threadsafe(asyncio.sleep(0), self._loop).result()
-            self._check()
             self._until = time.perf_counter() + SLICE_SECONDS
 
 
-async def write(file: IO[bytes], index: Index, position: int, log_hash: str, version: int) -> None:
-    """Nothing waits for it. Raises `IndexChanged` unless the index stays at this version throughout."""
-
-    def check() -> None:
-        if index.version != version:
-            raise IndexChanged
+async def write(file: IO[bytes], frozen: Index, position: int, log_hash: str, check: Callable[[], None]) -> None:
+    """Nothing waits for it. `check` is called before each part is written, and may raise to end it."""
 
     def dump(writer: _YieldingWriter) -> None:
-        rest, count = copy.copy(index), len(index.memories)
-        rest.memories = []
         file.write(_code_digest() + bytes(_CHECKSUM_BYTES))
-        pickle.dump((rest, count, position, log_hash), writer, protocol=5)
-        for start in range(0, count, _ROWS_PER_PICKLE):
-            pickle.dump(index.memories[start : start + _ROWS_PER_PICKLE], writer, protocol=5)
+        pickler = pickle.Pickler(writer, protocol=5)
+        pickler.fast = True  # or it notes every object, and holds the GIL while its table of them grows
+        pickler.dump((frozen, position, log_hash))
         file.seek(len(_code_digest()))
         file.write(writer.checksum.to_bytes(_CHECKSUM_BYTES))
         file.flush()
         os.fsync(file.fileno())
 
-    try:
-        await asyncio.to_thread(dump, _YieldingWriter(file, check))
-    finally:
-        check()  # the pickler may have failed first, on a table that changed under it
+    await asyncio.to_thread(dump, _YieldingWriter(file, check))
 
 
 def load(path: Path) -> tuple[Index, int, str] | None:
@@ -75,9 +66,7 @@ def load(path: Path) -> tuple[Index, int, str] | None:
         with path.open("rb") as file:
             if file.read(len(_code_digest())) != _code_digest() or not _is_intact(file):
                 return None
-            index, count, position, log_hash = pickle.load(file)
-            while len(index.memories) < count:
-                index.memories += pickle.load(file)
+            index, position, log_hash = pickle.load(file)
     except Exception:  # unpickling a damaged file can raise anything
         return None
     return index, position, log_hash
@@ -96,4 +85,5 @@ def _is_intact(file: IO[bytes]) -> bool:
 @cache
 def _code_digest() -> bytes:
     sources = [path for folder in ("records", "index", "text") for path in sorted(_PACKAGE.glob(f"{folder}/*.py"))]
+    sources.remove(_PACKAGE / "index/view.py")  # it only reads
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

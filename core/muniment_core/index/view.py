@@ -94,10 +94,27 @@ class Filter:
         )
 
 
+class Readable:
+    """The rows of a reach at one version of the index, with the slow parts that most filters of it have in common."""
+
+    def __init__(self, index: Index, mask: Mask) -> None:
+        self.mask, self._archived_at, self._successors = mask, index.columns["archived_at"], index.columns["successor"]
+
+    @cached_property
+    def unarchived(self) -> Mask:
+        return np.asarray(self._archived_at == FOR_EVER)
+
+    @cached_property
+    def superseded(self) -> Rows:
+        """A successor that the caller cannot read supersedes nothing for them."""
+        rows = np.flatnonzero(self._successors != NONE)
+        return rows.compress(self.mask[self._successors[rows]])
+
+
 class Selection:
     """The rows that a reach and some filters choose, at one version of the index."""
 
-    def __init__(self, index: Index, readable: Mask, mask: Mask) -> None:
+    def __init__(self, index: Index, readable: Readable, mask: Mask) -> None:
         self.version, self.readable, self.mask = index.version, readable, mask
         self._lengths, self._firsts = index.columns["length"], index.columns["first"]
         self.group_lengths: dict[str, Scores] = {}
@@ -131,8 +148,8 @@ def select(index: Index, reach: Reach, filters: tuple[Filter, ...]) -> Selection
         wider = select(index, reach, filters[:-1])
         selection = Selection(index, wider.readable, wider.mask & _selected(index, filters[-1], wider.readable))
     else:
-        readable = _readable(index, reach)
-        selection = Selection(index, readable, readable)
+        readable = Readable(index, _readable(index, reach))
+        selection = Selection(index, readable, readable.mask)
     current = [(key, each) for key, each in _cache.get(index, {}).items() if each.version == index.version]
     _cache[index] = dict([*current[-CACHED_SELECTIONS:], (key, selection)])
     return selection
@@ -159,16 +176,16 @@ def _kept_for_oneself(index: Index) -> Mask:
     return np.asarray(as_user[columns["owner"]] == columns["user_id"])
 
 
-def _selected(index: Index, wanted: Filter, may_read: Mask) -> Mask:
+def _selected(index: Index, wanted: Filter, readable: Readable) -> Mask:
     columns = index.columns
     if wanted.only_archived:
-        mask: Mask = columns["archived_at"] != FOR_EVER
+        mask: Mask = ~readable.unarchived
     elif wanted.archived:
         mask = np.ones(columns.size, bool)
     elif wanted.as_of:
         mask = columns["archived_at"] > wanted.as_of.timestamp()
     else:
-        mask = columns["archived_at"] == FOR_EVER
+        mask = readable.unarchived.copy()
     coded = {
         "owner": wanted.owners,
         "user_id": wanted.user_ids,
@@ -194,7 +211,7 @@ def _selected(index: Index, wanted: Filter, may_read: Mask) -> Mask:
         mask &= _tagged(index, wanted.tags)
     for key in wanted.properties:
         having = np.zeros(columns.size, bool)
-        having[np.fromiter(index.with_property.get(key, ()), np.intp)] = True
+        having[index.with_property[key]] = True
         mask &= having
     if wanted.files is not None:
         mask &= _about_files(index, wanted.files)
@@ -209,13 +226,11 @@ def _selected(index: Index, wanted: Filter, may_read: Mask) -> Mask:
         mask &= columns["valid_from"] >= wanted.time_from.timestamp()
     for latest in filter(None, (wanted.time_to, wanted.as_of)):
         mask &= columns["valid_from"] <= latest.timestamp()
-    if wanted.as_of or not wanted.superseded:
-        # A successor that the caller cannot read supersedes nothing for them.
-        rows = np.flatnonzero(columns["successor"] != NONE)
-        ended = may_read[columns["successor"][rows]]
-        if wanted.as_of:
-            ended &= columns["valid_to"][rows] <= wanted.as_of.timestamp()
-        mask[rows[ended]] = False
+    if wanted.as_of:
+        rows = readable.superseded
+        mask[rows[columns["valid_to"][rows] <= wanted.as_of.timestamp()]] = False
+    elif not wanted.superseded:
+        mask[readable.superseded] = False
     return mask
 
 
@@ -232,9 +247,8 @@ def _about_files(index: Index, paths: Collection[str]) -> Mask:
         parts = path.removeprefix("./").split("/")
         starts = range(1, max(len(parts) - 1, 2)) if path.startswith("/") else [0]
         names = {"/".join(parts[start:]) for start in starts}
-        for file, rows in index.edited.items():
-            if file in names or (path.startswith("/") and file == parts[-1]):
-                mask[np.fromiter(rows, np.intp)] = True
+        for file in names | {parts[-1]} if path.startswith("/") else names:
+            mask[index.edited[file]] = True
         for name in names:
             for term in terms(name)[:1]:  # the first is the whole path
                 mask[index.postings[term]] = True
@@ -248,16 +262,16 @@ def _about(index: Index, name: str) -> Mask:
     mask[index.postings[speaker_term(name)]] = True
     if words := terms(name):
         mask[reduce(np.intersect1d, (index.postings[word] for word in words))] = True
-    for file, rows in index.edited.items():
+    for file in index.edited:
         if f"/{name}/" in f"/{file}/":
-            mask[np.fromiter(rows, np.intp)] = True
+            mask[index.edited[file]] = True
     return np.asarray(np.isin(index.columns["first"], index.columns["first"][mask]))
 
 
 def _tagged(index: Index, tags: Collection[str]) -> Mask:
     mask = np.zeros(index.columns.size, bool)
     for tag in tags:
-        mask[np.fromiter(index.tagged.get(tag, ()), np.intp)] = True
+        mask[index.tagged[tag]] = True
     return mask
 
 
@@ -357,17 +371,16 @@ class View:
 
     def referring_to(self, memory_id: str) -> list[Memory]:
         """The memories that name this one as a source, as their successor or as the same fact, oldest first."""
-        mask, first_rows = self.mask, self._index.first_rows
-        rows = sorted(first_rows[referrer] for referrer in self._index.referrers.get(memory_id, ()))
-        return [self.memory(row) for row in rows if mask[row]]
+        mask = self.mask
+        return [self.memory(row) for row in self._index.referrers.listed(memory_id) if mask[row]]
 
     def ended_referrers(self, memory_id: str) -> list[Memory]:
         """Those of `referring_to` that someone has archived or superseded. It opens no other."""
         index, mask = self._index, self.mask
         archived_at, successor = index.columns["archived_at"], index.columns["successor"]
-        rows = [index.first_rows[referrer] for referrer in index.referrers.get(memory_id, ())]
+        rows = index.referrers.listed(memory_id)
         ended = (row for row in rows if archived_at[row] != FOR_EVER or successor[row] != NONE)
-        return [self.memory(row) for row in sorted(ended) if mask[row]]
+        return [self.memory(row) for row in ended if mask[row]]
 
     def edges(self, memory_id: str) -> list[Edge]:
         """The edges at a memory whose ends are both in view, oldest first."""
@@ -502,7 +515,7 @@ class View:
 
     def _readable(self, memory_id: str) -> bool:
         row = self._index.first_rows.get(memory_id)
-        return row is not None and bool(self._current().readable[row])
+        return row is not None and bool(self._current().readable.mask[row])
 
     def _current(self) -> Selection:
         if not self._selection or self._selection.version != self._index.version:

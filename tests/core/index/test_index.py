@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from datetime import timedelta, timezone
 
 import numpy as np
 import pytest
@@ -45,6 +46,18 @@ def test_a_changed_memory_keeps_its_rows_and_loses_its_old_links():
     assert [ids(view.where(Filter(tags=[tag]))) for tag in ("old", "new")] == [[], ["a"]]
     assert [ids(view.where(Filter(files=[file]))) for file in ("old.py", "new.py")] == [[], ["a"]]
     assert view.referring_to("source") == []
+
+
+def test_a_memory_comes_back_as_it_was_given():
+    said = day(0).astimezone(timezone(timedelta(hours=9)))
+    given = memory("a", "ポンプ 🙂 \0" + LONG, said_at=said, metadata={"big": 1 << 63, "list": [1.5, None, True]})
+    index = indexed(given)
+    assert index.get("a") == index.at(1) == given and index.get("a").said_at.hour == 9
+
+
+def test_a_column_widens_when_its_codes_run_out():
+    view = view_of(indexed(*(memory(str(number), project=f"p{number}") for number in range(300))))
+    assert [ids(view.where(Filter(projects=[f"p{each}"]))) for each in (0, 127, 299)] == [["0"], ["127"], ["299"]]
 
 
 def test_a_deleted_turn_leaves_its_neighbours_side_by_side():

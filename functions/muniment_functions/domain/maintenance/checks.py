@@ -113,7 +113,7 @@ async def _store_size(services: Services) -> str:
     if not (folder := ledger.store.connection.directory):
         return "the server reclaims its own space"
     size = await asyncio.to_thread(bytes_in, folder)
-    if size > SLACK_BYTES + BYTES_PER_PASSAGE * len(ledger.index.memories) + BYTES_PER_CHANGE * ledger.position:
+    if size > SLACK_BYTES + BYTES_PER_PASSAGE * ledger.index.columns.size + BYTES_PER_CHANGE * ledger.position:
         raise Fault(f"The store takes {_size(size)}, far more than its memories need. Call compact_store.")
     return _size(size)
 
@@ -135,7 +135,8 @@ async def _backups(services: Services) -> str:
         raise Fault(f"Cut short or altered: {names}. Check the disk, and run `muniment backup create`.")
     if not (hours := services.settings.backup_every_hours):
         return "scheduled backups are off"
-    if not (oldest := next(filter(None, services.ledger.index.memories), None)):
+    index = services.ledger.index
+    if not (oldest := index.get(next(iter(index.first_rows), ""))):
         return "there is nothing to back up yet"
     whole = [backup for backup in backups if not backup.damaged_at]
     newest = whole[-1].created_at if whole else None

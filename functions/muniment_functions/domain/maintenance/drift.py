@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from muniment_core.index.packing import unpack
 from muniment_core.ledger import Ledger
 from muniment_core.records import Memory
 
@@ -15,8 +16,8 @@ async def drifted_in_sample(ledger: Ledger) -> int:
     """Among the memories that were written last, and some others by chance."""
     changes = await ledger.store.changes(after=max(ledger.position - LAST_CHANGES, 0), limit=LAST_CHANGES)
     latest = [key for change in changes for key in change.written.get(Memory.table, ())][::-1][:SAMPLE]
-    rows = ledger.index.memories
-    drawn = [memory.id for memory in random.sample(rows, min(SAMPLE, len(rows))) if memory]
+    rows = ledger.index.packed
+    drawn = [unpack(packed).id for packed in random.sample(rows, min(SAMPLE, len(rows))) if packed]
     return await _drifted(ledger, list({*latest, *drawn}))
 
 
