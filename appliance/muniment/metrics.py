@@ -57,6 +57,7 @@ class _State(Collector):
     def collect(self) -> Iterator[Metric]:
         ledger, health = self._ledger, self._health
         yield GaugeMetricFamily("muniment_memories", "Memories, history included.", len(ledger.index.first_rows))
+        yield GaugeMetricFamily("muniment_passages", "Rows of the index.", ledger.index.columns.size)
         yield GaugeMetricFamily("muniment_log_position", "The last change that is applied.", ledger.position)
         yield GaugeMetricFamily("muniment_alerts", "Open alerts.", len(health.alerts.open))
         checks = {name: result.ok for name, result in health.results.items()}
