@@ -34,24 +34,25 @@ NONE = -1
 _ROWS_COPIED_AT_ONCE = 10_000
 _COMPARED_CODES = 8  # for more than these, looking each row up in a table costs less
 
+_CODE = np.int8  # a column of these widens as its codes run out: a narrow one is quicker to compare
 _TYPES: dict[str, type[np.generic]] = {
     # Where the passage stands: its memory's first row, and its neighbours in a conversation or a long text.
     "first": np.int32,
     "before": np.int32,
     "after": np.int32,
-    "thread": np.int8,
-    # Codes for values that filters compare. A column widens as its codes run out: a narrow one is quicker to compare.
-    "audience": np.int8,
-    "owner": np.int8,
-    "user_id": np.int8,
-    "project": np.int8,
-    "branch": np.int8,  # until it is merged
-    "session": np.int8,
-    "episode": np.int8,
-    "voice": np.int8,
-    "kind": np.int8,
-    "tier": np.int8,
-    "memory_type": np.int8,
+    "thread": _CODE,
+    # Codes for values that filters compare.
+    "audience": _CODE,
+    "owner": _CODE,
+    "user_id": _CODE,
+    "project": _CODE,
+    "branch": _CODE,  # until it is merged
+    "session": _CODE,
+    "episode": _CODE,
+    "voice": _CODE,
+    "kind": _CODE,
+    "tier": _CODE,
+    "memory_type": _CODE,
     # State.
     "archived_at": np.float64,
     "embedded": np.bool_,
@@ -109,6 +110,11 @@ class Columns:
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._arrays[name][: self.size]
 
+    def take(self, name: str, rows: Rows) -> NDArray[Any]:
+        """Codes come as int32 however narrow their column is, so that arithmetic on them cannot overflow."""
+        values = self[name].take(rows)
+        return values.astype(np.int32, copy=False) if _TYPES[name] is _CODE else values
+
     async def make_room(self, size: int) -> None:
         if size > len(self._arrays["first"]):
             self._arrays = {name: await with_room_offloaded(array, size) for name, array in self._arrays.items()}
@@ -132,7 +138,7 @@ class Columns:
         codes = self._codes[name]
         if value not in codes:
             column = self._arrays[name]
-            if len(codes) > np.iinfo(column.dtype).max // 2:  # readers add to codes, and must not overflow
+            if len(codes) > np.iinfo(column.dtype).max:
                 self._arrays[name] = column.astype(f"i{2 * column.itemsize}")
             codes[value] = len(codes)
         return codes[value]

@@ -445,7 +445,7 @@ class View:
         return memory.passage(row - self._index.first_rows[memory.id])
 
     def column(self, name: str, rows: Rows) -> NDArray[Any]:
-        return self._index.columns[name].take(rows)
+        return self._index.columns.take(name, rows)
 
     def holds(self, name: str, value: Hashable, rows: Rows) -> Mask:
         """Which of the rows have the value in a coded column."""

@@ -60,6 +60,11 @@ def test_a_column_widens_when_its_codes_run_out():
     assert [ids(view.where(Filter(projects=[f"p{each}"]))) for each in (0, 127, 299)] == [["0"], ["127"], ["299"]]
 
 
+def test_arithmetic_on_the_codes_of_a_narrow_column_does_not_overflow():
+    view = view_of(indexed(*(memory(str(number), project=f"p{number}") for number in range(60))))
+    assert (view.column("project", view.rows()) * 32).max() == 59 * 32
+
+
 def test_a_deleted_turn_leaves_its_neighbours_side_by_side():
     index = indexed(turn("a"), turn("b"), turn("other", space=BOB), turn("c"))
     index.delete(Memory, "b")
