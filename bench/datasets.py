@@ -13,7 +13,7 @@ Turn = dict[str, str]
 
 
 @dataclass
-class ParsedQuery:
+class Question:
     text: str
     kind: str
     evidence: set[str]
@@ -29,13 +29,13 @@ class Fact:
 @dataclass
 class Corpus:
     sessions: list[list[Turn]]
-    questions: list[ParsedQuery]
+    questions: list[Question]
     facts: list[Fact] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """Evidence that names nothing here cannot be found, so it does not count."""
         here = {turn["id"] for turns in self.sessions for turn in turns}.union(*(f.evidence for f in self.facts))
-        narrowed = (ParsedQuery(asked.text, asked.kind, asked.evidence & here) for asked in self.questions)
+        narrowed = (Question(asked.text, asked.kind, asked.evidence & here) for asked in self.questions)
         self.questions = [asked for asked in narrowed if asked.evidence]
 
 
@@ -58,7 +58,7 @@ def beam(root: Path) -> list[Corpus]:
     for chat in sorted(root.glob("*/chat.json")):
         probes = _load(next(chat.parent.rglob("probing_questions.json")))
         questions = [
-            ParsedQuery(probe["question"], kind, set(re.findall(r"\d+", str(_values(probe.get("source_chat_ids"))))))
+            Question(probe["question"], kind, set(re.findall(r"\d+", str(_values(probe.get("source_chat_ids"))))))
             for kind in kinds.split()
             for probe in probes[kind]
         ]
@@ -77,7 +77,7 @@ def longmemeval(path: Path) -> list[Corpus]:
             sessions.append([_turn(name, each["role"], each["content"], time) for name, each in named.items()])
             evidence |= {name for name, each in named.items() if each.get("has_answer")}
         if evidence and not item["question_id"].endswith("_abs"):
-            corpora.append(Corpus(sessions, [ParsedQuery(item["question"], item["question_type"], evidence)]))
+            corpora.append(Corpus(sessions, [Question(item["question"], item["question_type"], evidence)]))
     return corpora
 
 
@@ -85,7 +85,7 @@ def workplace() -> list[Corpus]:
     """A software team's facts and coding sessions in one store. Model-written and model-labelled."""
     data = _load(OWN_DATA / "workplace.json")
     questions = [
-        ParsedQuery(asked["text"], kind, set(asked["evidence"]))
+        Question(asked["text"], kind, set(asked["evidence"]))
         for kind in ("fact", "session")
         for asked in data[f"{kind}_questions"]
     ]
@@ -95,7 +95,7 @@ def workplace() -> list[Corpus]:
 def chats() -> list[Corpus]:
     """Two friends' chats, one with an assistant, and some facts, with look-alikes of each answer. Model-written."""
     data = _load(OWN_DATA / "chats.json")
-    questions = [ParsedQuery(asked["text"], asked["kind"], set(asked["evidence"])) for asked in data["questions"]]
+    questions = [Question(asked["text"], asked["kind"], set(asked["evidence"])) for asked in data["questions"]]
     return [Corpus(data["sessions"], questions, [Fact(fact["text"], {fact["id"]}) for fact in data["facts"]])]
 
 
@@ -139,10 +139,10 @@ def _locomo_sessions(sample: Any) -> list[list[Turn]]:
     ]
 
 
-def _locomo_questions(sample: Any) -> list[ParsedQuery]:
+def _locomo_questions(sample: Any) -> list[Question]:
     kinds = dict(enumerate(["multi-hop", "temporal", "open-domain", "single-hop"], start=1))
     asked = (qa for qa in sample["qa"] if qa["category"] in kinds)
-    return [ParsedQuery(qa["question"], kinds[qa["category"]], _locomo_ids(qa["evidence"])) for qa in asked]
+    return [Question(qa["question"], kinds[qa["category"]], _locomo_ids(qa["evidence"])) for qa in asked]
 
 
 def _observations(sample: Any) -> Iterator[Fact]:

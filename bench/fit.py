@@ -28,6 +28,7 @@ from muniment_functions.domain.search.rank import MODES, rerank
 from muniment_functions.domain.search.retrieval import QueryText
 
 SHRINKAGE = 0.003
+OPINIONS = 24  # more than a page, so that they bear on recall
 OPINION_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 
@@ -91,7 +92,7 @@ def cross_validate(examples: Sequence[Example]) -> dict[str, float]:
 async def with_second_opinion(example: Example, weights: Scores, models: Models) -> Example:
     """The example with two signals: its score so far, and the cross-encoder's."""
     odds = weights @ example.values
-    opinions = await rerank(example.candidates, odds, MODES["deep"].reranked, models)
+    opinions = await rerank(example.candidates, odds, OPINIONS, models)
     return replace(example, values=np.stack([odds, opinions]))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import datasets
-from bench.datasets import Corpus, ParsedQuery
+from bench.datasets import Corpus, Question
 
 FITTED_CONVERSATIONS = 5
 FOLDS = 5
@@ -50,5 +50,5 @@ def _quoted(corpus: Corpus) -> Corpus:
         words = text.split(" ")
         start = chance.randrange(max(len(words) - 8, 1))
         quotation = " ".join(words[start : start + 8])
-        questions.append(ParsedQuery(quotation, "quoted", set().union(*(ids for t, ids in texts if quotation in t))))
+        questions.append(Question(quotation, "quoted", set().union(*(ids for t, ids in texts if quotation in t))))
     return Corpus(corpus.sessions, questions, corpus.facts)

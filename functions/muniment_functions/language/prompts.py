@@ -4,6 +4,7 @@ The words that name no subject are those of the model-written prompts in `exampl
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
@@ -15,7 +16,7 @@ from muniment_core.text.analysis import terms
 from muniment_core.text.dates import MONTH, WEEKDAY, pattern
 
 LIKE_A_RECAP, WITH_A_SUBJECT = 0.62, 0.72  # the least cosine to an example
-MOST_TERMS_OF_A_RECAP = 12
+LONGEST_RECAP, MOST_TERMS_OF_A_RECAP = 300, 12
 LEAST_OVERLAP = 0.45  # which spares most prompts a second run of the embedder
 _DAY = pattern(rf"\b(?:{MONTH}|{WEEKDAY}|(?:this|last) (?:month|morning|afternoon|evening|night)|\d{{4}}-\d\d-\d\d)\b")
 _LABEL = re.compile(r"[a-z]?\d{1,2}|[a-z]")  # of an option or a finding: "2", "b", "p1"
@@ -26,14 +27,23 @@ def examples(name: str) -> list[str]:
 
 
 def subject_terms(text: str) -> list[str]:
-    """Its terms, less those of a prompt such as "yes, try the second one"."""
-    common = _vocabulary("no_subject.txt")
-    return [term for term in dict.fromkeys(terms(text)) if term not in common and not _LABEL.fullmatch(term)]
+    return subject_among(terms(text))
 
 
 def specific_terms(text: str) -> list[str]:
+    return specific_among(subject_terms(text))
+
+
+def subject_among(own: Iterable[str]) -> list[str]:
+    """A text's terms, less those of a prompt such as "yes, try the second one"."""
+    common = _vocabulary("no_subject.txt")
+    return [term for term in dict.fromkeys(own) if term not in common and not _LABEL.fullmatch(term)]
+
+
+def specific_among(subject: Iterable[str]) -> list[str]:
     """Its subject, less the words of chores that every project has, such as "commit and push"."""
-    return [term for term in subject_terms(text) if term not in _vocabulary("chores.txt")]
+    chores = _vocabulary("chores.txt")
+    return [term for term in subject if term not in chores]
 
 
 def request_terms(text: str) -> list[str]:
@@ -47,16 +57,18 @@ def recap_terms() -> frozenset[str]:
 
 def recap_subject(text: str, embedder: Embedder) -> list[str] | None:
     """None unless it asks about recent work, by its nearest example. Otherwise the terms that say which work."""
+    if len(text) > LONGEST_RECAP:
+        return None
     text = _DAY.sub("yesterday", text)
     own, common = terms(text), recap_terms()
     if len(own) > MOST_TERMS_OF_A_RECAP or (own and common.isdisjoint(own)):
         return None
-    vectors, is_recap = _recaps(embedder)
-    subject = [term for term in subject_terms(text) if term not in common]
+    subject = [term for term in subject_among(own) if term not in common]
     # The subject would draw it away from every example, so it is compared without.
     frame = " ".join(word for word in text.split() if not set(terms(word)).intersection(subject))
     if subject and (len(frame.split()) < 4 or _overlap(frame) < LEAST_OVERLAP):
         return None
+    vectors, is_recap = _recaps(embedder)
     cosines = vectors @ embedder.embed_query(frame if subject else text)
     least = WITH_A_SUBJECT if subject else LIKE_A_RECAP
     return subject if is_recap[cosines.argmax()] and cosines.max() >= least else None

@@ -51,7 +51,7 @@ class Mode:
 MODES: dict[ModeName, Mode] = {
     "recent": Mode(candidates=50, hops=1, freshness=2.0),
     "contextual": Mode(candidates=50, hops=2),
-    "deep": Mode(candidates=50, hops=3, reranked=24),
+    "deep": Mode(candidates=50, hops=3, reranked=4),
     "full": Mode(candidates=100, hops=4, reranked=60),
 }
 

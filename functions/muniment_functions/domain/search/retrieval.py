@@ -5,6 +5,7 @@ or serves someone else.
 """
 
 import asyncio
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -15,7 +16,11 @@ from muniment_core.models import Embedder
 from muniment_core.text.analysis import terms
 from muniment_functions.domain.search.bm25 import Bm25
 from muniment_functions.language.foreign import is_foreign
-from muniment_functions.language.prompts import specific_terms, subject_terms
+from muniment_functions.language.prompts import specific_among, subject_among
+
+# The embedder's time grows with the text, and a long prompt's request stands before what was pasted, or after it.
+FIRST_PIECES, LAST_PIECES = 88, 40
+_PIECE = re.compile(r"[^\W_]{1,8}|\S")  # about one token
 
 
 class QueryText:
@@ -27,11 +32,11 @@ class QueryText:
 
     @cached_property
     def subject(self) -> list[str]:
-        return subject_terms(self.text)
+        return subject_among(self.terms)
 
     @cached_property
     def specific(self) -> list[str]:
-        return specific_terms(self.text)
+        return specific_among(self.subject)
 
     @cached_property
     def is_foreign(self) -> bool:
@@ -40,7 +45,7 @@ class QueryText:
     def vector(self, rewritten: str | None = None) -> Scores:
         text = rewritten or self.text
         if text not in self._vectors:
-            self._vectors[text] = self.embedder.embed_query(text)
+            self._vectors[text] = self.embedder.embed_query(_ends(text))
         return self._vectors[text]
 
 
@@ -99,6 +104,13 @@ async def retrieve(*retrievals: Retrieval) -> None:
     for each in wanted:
         if each.view.rows() is not each.rows and not each.view.mask[each.rows].all():
             each.reset()  # a row has left the view, and must take no part
+
+
+def _ends(text: str) -> str:
+    starts = [piece.start() for piece in _PIECE.finditer(text)]
+    if len(starts) <= FIRST_PIECES + LAST_PIECES:
+        return text
+    return f"{text[: starts[FIRST_PIECES]]}\n{text[starts[-LAST_PIECES] :]}"
 
 
 def _scan(retrievals: list[Retrieval]) -> None:
