@@ -17,6 +17,7 @@ from bench import workloads
 from bench.scratch import PROGRAMS, Scratch, call_tool, scratch
 from bench.sessions import largest
 from bench.team import PROJECT, Coding, Team, news, question
+from muniment_client.wire import IDLE_SECONDS
 from muniment_functions.runtime.operations import table
 
 REPEATS = 7
@@ -48,7 +49,8 @@ class Sweeper:
         self.times: dict[tuple[str, str], list[float]] = defaultdict(list)
         self._appliance, self._member, self._coding = appliance, team.members[0], team.coding
         self._client = cache(appliance.connect)
-        self._http = appliance.clients.enter_context(httpx2.Client(base_url=appliance.url, timeout=None))
+        http = httpx2.Client(base_url=appliance.url, timeout=None, limits=httpx2.Limits(keepalive_expiry=IDLE_SECONDS))
+        self._http = appliance.clients.enter_context(http)
 
     def run(self) -> None:
         member, admin = self._member.token, self._appliance.admin_token

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _PORTS = {"http": 80, "https": 443}
 _UNRESERVED = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/*"
 _LONGEST_LINE = 1 << 16
+# The appliance hangs up after 2 idle seconds, and a request that is on its way just then would be lost.
+IDLE_SECONDS = 1.0
 
 
 def quoted(path: str) -> str:
@@ -36,6 +38,7 @@ class Wire:
         except (KeyError, ValueError):
             raise ClientError(f"`{url}` is not an address. Give one such as http://127.0.0.1:8765.") from None
         self.socket: _socket.socket | None = None
+        self._used_at = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +60,7 @@ class Wire:
             raise ClientError("The address, the token or the project holds a control character. Remove it.")
         deadline, stays_open = time.monotonic() + self._seconds, False
         try:
-            stream = self.socket if self.socket and not _has_dropped(self.socket) else self.open()
+            stream = self._kept() or self.open()
             stream.settimeout(_left(deadline))
             stream.sendall("\r\n".join([*lines, "", ""]).encode() + body)
             status, answer, stays_open = _Response(stream, deadline).read()
@@ -68,6 +71,7 @@ class Wire:
         finally:
             if not stays_open:
                 self.close()
+        self._used_at = time.monotonic()
         return status, answer
 
     def open(self) -> _socket.socket:
@@ -81,6 +85,10 @@ class Wire:
             self.socket.settimeout(_left(deadline))
             self.socket = self._tls.wrap_socket(self.socket, server_hostname=self._host)  # type: ignore[arg-type]
         return self.socket
+
+    def _kept(self) -> _socket.socket | None:
+        is_recent = time.monotonic() - self._used_at < IDLE_SECONDS
+        return self.socket if self.socket and is_recent and not _has_dropped(self.socket) else None
 
     def _unreachable(self, error: OSError) -> Unreachable:
         if fault := getattr(error, "verify_message", None):

@@ -59,6 +59,15 @@ def test_each_framing_is_read_and_the_socket_is_kept_where_it_may_be(response, e
     assert len(heard) == connections
 
 
+def test_a_socket_is_given_up_before_the_appliance_would_hang_up(monkeypatch):
+    monkeypatch.setattr("muniment_client.wire.IDLE_SECONDS", 0.01)
+    with serving(SIZED, each=2) as (port, heard), Wire(f"http://127.0.0.1:{port}", 5) as wire:
+        wire.exchange("POST", "/", {})
+        time.sleep(0.02)
+        wire.exchange("POST", "/", {})
+    assert len(heard) == 2
+
+
 def test_an_answer_without_a_body_is_not_waited_for():
     with serving(b"HTTP/1.1 204 None\r\n\r\n", each=2) as (port, _), Wire(f"http://127.0.0.1:{port}", 5) as wire:
         assert wire.exchange("POST", "", {}) == (204, b"")
