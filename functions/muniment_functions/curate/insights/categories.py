@@ -42,12 +42,13 @@ async def list_categories(context: Context, request: Studied) -> CategoryMap:
     A route joins two categories that share more memories than chance would give them. Both are as of the last pass.
     """
     found = {survey.id: survey for survey in await surveys(context, request)}
-    ids = foremost(*(survey.categories for survey in found.values()))
-    stored = await context.fetch(Category, ids[: request.limit])
+    ids = foremost(request.limit, *(survey.categories for survey in found.values()))
+    stored = await context.fetch(Category, ids)
     named = [_shown(context, each, found[each.scope]) async for each in paced(stored)]
     shown = {each.category_id: each for each in named if each.name}
     routes = [route for survey in found.values() for route in survey.routes if route.a in shown and route.b in shown]
-    return CategoryMap(list(shown.values()), routes, len(ids) - len(named))
+    total = sum(len(survey.categories) for survey in found.values())
+    return CategoryMap(list(shown.values()), routes, total - len(named))
 
 
 class CategoryWanted(Request, frozen=True):

@@ -1,5 +1,6 @@
 """Reads the surveys that find_insights stores, one for each space and project, as far as the caller may see them."""
 
+from heapq import nsmallest
 from typing import Annotated
 
 from msgspec import Meta
@@ -27,9 +28,9 @@ async def definitions(context: Context) -> list[Definition]:
     return sorted(await context.find(Definition), key=lambda each: each.name)
 
 
-def foremost(*standings: Standings) -> list[str]:
-    """The ids, with the highest layer first, then the largest."""
-    ordered = sorted((-layer, -size, key) for each in standings for key, (layer, size) in each.items())
+def foremost(count: int, *standings: Standings) -> list[str]:
+    """That many ids, with the highest layer first, then the largest."""
+    ordered = nsmallest(count, ((-layer, -size, key) for each in standings for key, (layer, size) in each.items()))
     return [key for _, _, key in ordered]
 
 
@@ -42,8 +43,7 @@ async def surveys(context: Context, request: Studied) -> list[Survey]:
     project = project_named(context, request.project)
     return [
         survey
-        async for page in context.scan(Survey)
-        for survey in page
+        for survey in sorted(await context.watched(Survey), key=lambda each: each.id)
         if reads_all(context.caller, survey.audience)
         and request.user_id in (None, survey.user_id)
         and (not project or context.view.aliases.canonical(survey.project) in (None, project))

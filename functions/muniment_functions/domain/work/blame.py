@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
@@ -35,21 +36,21 @@ class Commit(NamedTuple):
 class Trace:
     """What the caller may read of one episode. Of a teammate's, that is only the lessons which they share."""
 
-    memories: list[Memory] = field(default_factory=list)
+    memories: list[Memory]
 
-    @property
+    @cached_property
     def summary(self) -> Memory | None:
         return next((memory for memory in self.memories if memory.kind == "episode"), None)
 
-    @property
+    @cached_property
     def first(self) -> Memory:
         return min(self.memories, key=lambda memory: memory.said_at)
 
-    @property
+    @cached_property
     def commit_ids(self) -> tuple[str, ...]:
         return self.summary.work.commits if self.summary and self.summary.work else ()
 
-    @property
+    @cached_property
     def commit_subjects(self) -> list[str]:
         return [memory.content.partition("\n")[0].strip() for memory in self.memories if form_of(memory) == "commit"]
 
@@ -100,11 +101,11 @@ async def _traces_near(view: View, paths: Sequence[str]) -> list[Trace]:
     about = [memory async for memory in paced(view.where(Filter(files=paths)).newest_first())]
     sessions = {(memory.owner, memory.session_id) for memory in about if memory.session_id}
     beside = [memory async for memory in paced(view.where(Filter(sessions=sessions)).newest_first())]
-    traces: dict[tuple[str, str], Trace] = {}
+    by_episode: dict[tuple[str, str], list[Memory]] = {}
     for memory in {each.id: each for each in (*about, *beside)}.values():
         episode = (memory.work and memory.work.episode) or memory.id
-        traces.setdefault((memory.owner, episode), Trace()).memories.append(memory)
-    return sorted(traces.values(), key=lambda trace: trace.first.said_at)
+        by_episode.setdefault((memory.owner, episode), []).append(memory)
+    return sorted(map(Trace, by_episode.values()), key=lambda trace: trace.first.said_at)
 
 
 def _behind(traces: Sequence[Trace], paths: Sequence[str], commits: Sequence[Commit]) -> Iterator[Found]:
