@@ -387,7 +387,7 @@ class Operations(Connection):
         return cast(types.ErasureList, self.call("list_erasures", **arguments))
 
     def list_facets(self, **arguments: Unpack[types.Selection]) -> types.Facets:
-        """Count the chosen memories of each project, unmerged branch and user."""
+        """Count the chosen memories of each project, unmerged branch and user: the 200 of each that have most."""
         return cast(types.Facets, self.call("list_facets", **arguments))
 
     def list_federations(self, **arguments: Unpack[types.Everything]) -> types.Federations:
@@ -1084,7 +1084,7 @@ class AsyncOperations(AsyncConnection):
         return cast(types.ErasureList, await self.call("list_erasures", **arguments))
 
     async def list_facets(self, **arguments: Unpack[types.Selection]) -> types.Facets:
-        """Count the chosen memories of each project, unmerged branch and user."""
+        """Count the chosen memories of each project, unmerged branch and user: the 200 of each that have most."""
         return cast(types.Facets, await self.call("list_facets", **arguments))
 
     async def list_federations(self, **arguments: Unpack[types.Everything]) -> types.Federations:

@@ -1001,6 +1001,7 @@ class Entities(TypedDict):
     entities: list[Entity]
     links: list[CoMention]
     studied: int
+    total: int
 
 
 class EntitiesWanted(TypedDict):
@@ -1457,6 +1458,7 @@ class Metadata(TypedDict):
     group_id: NotRequired[str | None]
     project: NotRequired[str | None]
     branch: NotRequired[str | None]
+    merged_branch: NotRequired[str | None]
     files: NotRequired[list[str]]
     tags: NotRequired[list[str]]
     session_id: NotRequired[str | None]
@@ -1886,7 +1888,7 @@ class ProposalRow(TypedDict):
 
 class ProposalVerdict(TypedDict):
     proposal_id: str
-    verdict: Literal["adopt", "decline"]
+    verdict: Literal["adopt", "decline", "reopen"]
 
 
 class Proposals(TypedDict):
@@ -2132,7 +2134,6 @@ class SettledDispute(TypedDict):
 
 class SettledDisputes(TypedDict):
     conflicts: list[SettledDispute]
-    total: int
     next_cursor: str | None
 
 
@@ -2185,6 +2186,7 @@ class ShownInsight(TypedDict):
     group_id: NotRequired[str | None]
     decided_by: NotRequired[str | None]
     verdicts: NotRequired[list[Literal["promote", "reopen", "retire"]]]
+    rule_id: NotRequired[str | None]
 
 
 class ShownInsights(TypedDict):

@@ -89,6 +89,12 @@ class Store:
         async for rows in self.pages(kind.table, "", LOADING):
             yield msgspec.convert(rows, list[kind])  # type: ignore[valid-type]
 
+    async def latest(self, kind: type[R], before: datetime | None, count: int) -> list[R]:
+        """By the field `at`, the latest first. It is stored as text, which does not sort as times do."""
+        earlier = "<datetime> at < <datetime> $before" if before else "true"
+        source = f"(SELECT *, <datetime> at AS time FROM {kind.table} WHERE {earlier} ORDER BY time DESC LIMIT $most)"
+        return await self._select(kind, source, before=before and before.isoformat(), most=count)
+
     async def changes(self, after: int, limit: int = PAGE) -> list[Change]:
         return await self._select(Change, "type::record('change', $after>..) LIMIT $most", after=after, most=limit)
 

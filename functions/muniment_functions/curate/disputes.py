@@ -1,6 +1,6 @@
 """Open disputes: listing them, and finding those that arrived without a decision, as imports do."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Annotated
 
@@ -29,6 +29,8 @@ from muniment_functions.runtime.arguments import Identifier
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation
 from muniment_functions.runtime.permissions import Permission
+
+EXAMINED = 1000
 
 
 class Dispute(Reply, omit_defaults=True):
@@ -120,26 +122,34 @@ class SettledDispute(Reply):
 
 class SettledDisputes(Reply):
     conflicts: list[SettledDispute]
-    total: int
     next_cursor: str | None
 
 
 @operation(needs=Permission.READ, effect="reads")
 async def list_settled_conflicts(context: Context, request: DisputeListing) -> SettledDisputes:
-    """List the disputes that have been settled, the latest first. resolve_contradiction can reopen them."""
-    view = _narrowed(context, request, superseded=True, archived=True)
+    """List the disputes that have been settled, the latest first. resolve_contradiction can reopen them.
+
+    A call looks through 1,000 settlements at most, so a page can be short. Go on while there is a `next_cursor`.
+    """
+    view = _narrowed(context, request, "lesson", superseded=True, archived=True)
     theirs = view.where(Filter(owners=[request.owner], superseded=True, archived=True)) if request.owner else view
-    found: list[tuple[Settlement, Edge]] = []
-    async for page in context.scan(Settlement):
-        settlements = {settlement.id: settlement for settlement in page}
-        links = [link for link in view.edges_by_id(settlements) if link.resolution and _has_side(theirs, link)]
-        found += [(settlements[link.id], link) for link in _belonging(context, request, links)]
-    found.sort(key=lambda pair: (pair[0].at, pair[0].id), reverse=True)
-    ids = [link.id for _, link in found]
-    start = ids.index(request.cursor) if request.cursor in ids else 0  # the one that it names may have been reopened
-    end = start + request.limit
-    shown = [_settled(*pair) for pair in found[start:end]]
-    return SettledDisputes(shown, len(found), ids[end] if len(ids) > end else None)
+    examined = await context.latest(Settlement, _time_in(request.cursor) if request.cursor else None, EXAMINED)
+    closed = [link for link in view.edges_by_id(each.id for each in examined) if link.resolution]
+    links = {link.id: link for link in _belonging(context, request, closed) if _has_side(theirs, link)}
+    # One answer settles the disputes between all copies of two facts at the same instant, and is listed once.
+    answers = {each.at: each for each in examined if each.id in links}
+    page, following = paginate(answers.values(), request.limit)
+    shown = [_settled(each, links[each.id]) for each in page]
+    if following:
+        return SettledDisputes(shown, page[-1].at.isoformat())
+    return SettledDisputes(shown, examined[-1].at.isoformat() if len(examined) == EXAMINED else None)
+
+
+def _time_in(cursor: str) -> datetime:
+    try:
+        return datetime.fromisoformat(cursor).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise Invalid(BAD_CURSOR) from None
 
 
 def _settled(settlement: Settlement, link: Edge) -> SettledDispute:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from muniment_core.errors import NotFound
 from muniment_core.identity import group_space
+from muniment_core.records.writes import Proposal
 from muniment_core.vocabulary import Label
 from muniment_functions.domain.scope import EVERY_PROJECT, place_for
 from muniment_functions.domain.teams.proposals import offers
@@ -49,7 +50,7 @@ async def list_proposals(context: Context, request: ProposalFilter) -> Proposals
 
 class ProposalVerdict(Request, frozen=True):
     proposal_id: Label
-    verdict: Literal["adopt", "decline"]
+    verdict: Literal["adopt", "decline", "reopen"]
 
 
 @operation(needs=Permission.MODERATE, effect="changes")
@@ -57,7 +58,10 @@ async def review_proposal(context: Context, request: ProposalVerdict) -> Added:
     """Adopt a proposed rule for its group, or decline it. Those who proposed it keep their own either way.
 
     The reply is that of add_rule, and empty for a declined one. The same words are not proposed again after that.
+    `reopen` puts it up for review again. A rule that was adopted stays until you forget it.
     """
+    if request.verdict == "reopen":
+        return await _reopen(context, request.proposal_id)
     offer = next((each for each in await offers(context) if each.first.topic == request.proposal_id), None)
     if not offer:
         raise NotFound(f"No proposal `{request.proposal_id}` waits for you. See list_proposals.")
@@ -74,3 +78,11 @@ async def review_proposal(context: Context, request: ProposalVerdict) -> Added:
     status = "adopted" if request.verdict == "adopt" else "declined"
     await context.put([group_space(group_id)], *(replace(proposal, status=status) for proposal in offer.proposals))
     return added
+
+
+async def _reopen(context: Context, topic: str) -> Added:
+    found = await context.find(Proposal, topic=topic)
+    if not (found and context.caller.may_in(group_space(found[0].group_id), Permission.MODERATE)):
+        raise NotFound(f"There is no proposal `{topic}` in a group that you moderate.")
+    await context.put([group_space(found[0].group_id)], *(replace(proposal, status="open") for proposal in found))
+    return Added([], [], [])

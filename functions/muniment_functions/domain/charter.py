@@ -35,13 +35,13 @@ ask_about = ["safety", "rule", "preference", "goal", "opinion"]
 # A statement that is less certain than this (0 to 1) replaces nothing without asking.
 least_certainty = 0.5
 
-# After this many like verdicts in a space, resolve_contradiction proposes a rule.
+# Once this many conflicts in a space have been settled the same way, a rule is proposed that would settle the next.
 precedents = 3
 
 # In days. 0 turns a step off.
-note_days = 4     # a working note becomes episodic if it was used, and is archived if not
-distil_days = 7   # an episodic note that was used is distilled into facts
-decay_days = 0    # an episodic note that was never used is archived
+note_days = 4     # a working note is kept if it was used, and is archived if not
+distil_days = 7   # a kept note that was used is distilled into facts
+decay_days = 0    # a kept note that was never used is archived
 turn_days = 0     # a turn of a conversation that was never used or cited is archived
 """
 

@@ -30,6 +30,7 @@ class Metadata(msgspec.Struct, omit_defaults=True, kw_only=True):
     group_id: str | None = None
     project: str | None = None
     branch: str | None = None  # until that is merged
+    merged_branch: str | None = None  # and after that, where browse_memories lists it
     files: tuple[str, ...] = ()  # the first few that its episode edited
     tags: tuple[str, ...] = ()
     session_id: str | None = None

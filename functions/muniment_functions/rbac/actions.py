@@ -44,6 +44,7 @@ async def list_actions(context: Context, request: Targets) -> Actions:
     Ids that you cannot read are left out.
     """
     memories = context.view.each(request.memory_ids)
+    context.view.opened.clear()  # no text is shown, so this is no read of a private space
     return Actions({memory.id: _possible(context, memory) async for memory in paced(memories)})
 
 
@@ -51,7 +52,7 @@ def _possible(context: Context, memory: Memory) -> Possible:
     caller = context.caller
     change = may_alter(caller, memory)
     groups = sorted(context.directory.groups if caller.is_admin else caller.groups)
-    kept_in = group_of(memory.space) or PRIVATE
+    kept_in = group_of(memory.home) or PRIVATE
     elsewhere = [group for group in (*groups, PRIVATE) if group != kept_in]
     restorable = bool(memory.archived_at or (memory.superseded_by and memory.tier == "semantic"))
     return Possible(

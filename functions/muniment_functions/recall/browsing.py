@@ -26,6 +26,7 @@ from muniment_functions.runtime.permissions import Permission
 
 RANKED = 100  # the same for every page, or the pages would not join up
 STUDIED, LINKS_EACH = 2000, 2
+FACET_VALUES = 200
 EntityType = Literal["name", "file", "person"]
 
 
@@ -79,7 +80,7 @@ async def browse_memories(context: Context, request: Browsing) -> Browsed:
     """
     view, end = _selected(context, request), request.offset + request.limit
     if not request.query:
-        page = [row_for(context.view, view.memory(row)) for row in _latest(view, end)[request.offset :]]
+        page = [_row(context, view.memory(row)) for row in _latest(view, end)[request.offset :]]
         return Browsed(page, view.count() > end, view.count())
     # Lessons have a ranking of their own, and an episode only repeats its turns.
     kinds = set(request.kinds or ("fact", "turn", "section", "rule")) - {"lesson"}
@@ -88,6 +89,12 @@ async def browse_memories(context: Context, request: Browsing) -> Browsed:
     hits = await search(context, request, request.query, pool, view, options)
     rows = list(islice(distinct_rows(context.view, view, hits), end + 1))
     return Browsed(rows[request.offset : end], len(rows) > end, None)
+
+
+def _row(context: Context, memory: Memory) -> Row:
+    row = row_for(context.view, memory)
+    row.metadata.merged_branch = memory.branch if memory.merged else None
+    return row
 
 
 def _latest(view: View, count: int) -> Rows:
@@ -108,9 +115,13 @@ class Facets(Reply):
 
 @operation(needs=Permission.READ, effect="reads")
 async def list_facets(context: Context, request: Selection) -> Facets:
-    """Count the chosen memories of each project, unmerged branch and user."""
+    """Count the chosen memories of each project, unmerged branch and user: the 200 of each that have most."""
     view = _selected(context, request)
-    return Facets(view.counts("project"), view.counts("branch"), view.counts("user_id"))
+    return Facets(_commonest(view, "project"), _commonest(view, "branch"), _commonest(view, "user_id"))
+
+
+def _commonest(view: View, column: str) -> dict[str, int]:
+    return dict(sorted(Counter(view.counts(column)).most_common(FACET_VALUES)))
 
 
 class EntitiesWanted(Selection, frozen=True, kw_only=True):
@@ -133,6 +144,7 @@ class Entities(Reply):
     entities: list[Entity]
     links: list[CoMention]
     studied: int
+    total: int
 
 
 @operation(needs=Permission.READ, effect="reads")
@@ -158,6 +170,7 @@ async def list_entities(context: Context, request: EntitiesWanted) -> Entities:
         [Entity(name, kind, count) for (kind, name), count in chosen.items()],
         _strongest(pairs, [*chosen.values()]),
         len(memories),
+        view.count(),
     )
 
 

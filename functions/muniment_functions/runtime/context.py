@@ -61,6 +61,7 @@ class Context:
         self.directory = services.ledger.directory
         store = services.ledger.store
         self.get, self.fetch, self.find, self.scan = store.get, store.fetch, store.find, store.scan
+        self.latest = store.latest
         self.watched = services.ledger.watched  # a `find` for what every prompt looks up
         self.view = View(services.ledger.index, caller.reach).with_aliases(Aliases(self.project, aliases))
         self.backups, self._generation = services.backups, services.ledger.generation

@@ -1,6 +1,7 @@
 import pytest
 
-from muniment_core.errors import Forbidden
+from muniment_core.errors import Forbidden, Invalid
+from muniment_functions.curate import disputes
 
 OLD, NEW = "I like tea.", "I do not like tea."
 
@@ -66,3 +67,27 @@ def test_a_precedent_does_not_stay_behind_in_a_group_that_its_memories_have_left
     ann.call("move_memory", memory_id=settle("peanuts")[0], group_id="private")
     replies = [settle(food)[1] for food in ("shellfish", "penicillin", "latex")]
     assert [reply.get("rule_proposal", {}).get("precedents") for reply in replies] == [None, None, 3]
+
+
+def settled(agent, **arguments):
+    """The pages of the list, each as its challengers' ids."""
+    reply = agent.call("list_settled_conflicts", **arguments)
+    page = [each["new_memory_id"] for each in reply["conflicts"]]
+    return [page, *settled(agent, **arguments | {"cursor": reply["next_cursor"]})] if reply["next_cursor"] else [page]
+
+
+def test_settled_disputes_are_paged_by_time_and_a_call_examines_only_so_many(host, ann, bob, monkeypatch):
+    def settle(agent, thing):
+        old, new = agent.add(f"I like {thing}."), agent.add(f"I do not like {thing}.")
+        agent.call("resolve_contradiction", from_id=new, to_id=old, resolution="confirm")
+        return new
+
+    tea, jazz = settle(ann, "tea"), settle(ann, "jazz")
+    rain, _ = settle(bob, "rain"), settle(bob, "golf")
+    figs = settle(ann, "figs")
+    assert settled(ann, limit=2) == [[figs, jazz], [tea]]
+    assert settled(host.admin, owner="bob", limit=1)[1] == [rain]
+    monkeypatch.setattr(disputes, "EXAMINED", 2)
+    assert settled(ann) == [[figs], [jazz], [tea]]
+    with pytest.raises(Invalid, match="cursor"):
+        settled(ann, cursor="soon")

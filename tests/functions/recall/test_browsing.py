@@ -1,6 +1,7 @@
 import pytest
 
 from muniment_core.errors import Invalid
+from muniment_functions.recall import browsing
 from tests.functions.domain.work.sessions import FIX, THEME, work
 from tests.hosts import Agent
 
@@ -69,3 +70,21 @@ def test_work_is_found_by_branch_file_and_person(host, ann, bob):
     names = [each["name"] for each in found["entities"]]
     assert {"app/retry.py", "ann"} in [{names[link["a"]], names[link["b"]]} for link in found["links"]]
     assert not {"bob", "Ingrid"} & {*names}
+
+
+def test_facets_are_the_commonest_values(ann, monkeypatch):
+    monkeypatch.setattr(browsing, "FACET_VALUES", 2)
+    for user, count in {"cy": 1, "di": 2, "ed": 3}.items():
+        ann.converse(user, *(f"user: Crate {number} is full." for number in range(count)), user_id=user)
+    assert ann.call("list_facets")["users"] == {"di": 2, "ed": 3}
+
+
+def test_a_name_leads_to_memories_that_are_older_than_those_studied(ann, monkeypatch):
+    monkeypatch.setattr(browsing, "STUDIED", 1)
+    old = "The checkout service talks to Stripe."
+    ann.add(old, event_time="2001-01-01")
+    ann.add("Lunch is at noon.")
+    whole, about = ann.call("list_entities"), ann.call("list_entities", about="Stripe")
+    assert (whole["studied"], whole["total"]) == (1, 2)
+    assert ["Stripe" in str(each["entities"]) for each in (whole, about)] == [False, True]
+    assert contents(ann, about="Stripe") == [old]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from muniment_core.errors import Conflict, Forbidden, NotFound
 from muniment_core.identity import group_of
+from muniment_core.index import Filter
 from muniment_core.pacing import paced
 from muniment_core.records import Memory
 from muniment_core.records.insights import Hypothesis, InsightStatus, InsightType
@@ -44,6 +45,7 @@ class ShownInsight(Reply, omit_defaults=True):
     group_id: str | None = None  # of its witnesses
     decided_by: str | None = None
     verdicts: tuple[Verdict, ...] = ()  # those that the caller can give
+    rule_id: str | None = None  # of the rule that was adopted from it, while that holds
 
 
 class ShownInsights(Reply):
@@ -77,14 +79,15 @@ class InsightReview(Request, frozen=True):
 async def review_insight(context: Context, request: InsightReview) -> ShownInsight:
     """Promote or retire an insight. Promoting a proposed rule adopts it for every project of its space.
 
-    `reopen` takes back any other verdict. A hypothesis needs an admin, and a group's rule a moderator.
+    `reopen` takes back any other verdict, an adoption only once its rule is forgotten. A hypothesis needs an admin,
+    and a group's rule a moderator.
     """
     hypothesis = await context.get(Hypothesis, request.insight_id)
     if not (hypothesis and _may_see(context, hypothesis)):
         raise NotFound(f"There is no insight `{request.insight_id}`. Find its id with list_insights.")
     authorize(context.caller, Permission.MODERATE, "review an insight", hypothesis.space)
-    if hypothesis.type == "rule" and hypothesis.status == "promoted":
-        raise Conflict("This rule has been adopted. To withdraw it, find it with get_charter and forget it.")
+    if rule_id := _adopted(context, hypothesis):
+        raise Conflict(f"This rule has been adopted. To withdraw it, forget `{rule_id}`.")
     if hypothesis.type == "rule" and request.verdict == "promote":
         await _adopt(context, hypothesis)
     decided_by = None if request.verdict == "reopen" else context.caller.principal
@@ -114,6 +117,13 @@ async def _adopt(context: Context, proposal: Hypothesis) -> None:
     )
 
 
+def _adopted(context: Context, proposal: Hypothesis) -> str | None:
+    if proposal.type != "rule" or proposal.status != "promoted":
+        return None
+    rules = context.view.where(Filter(spaces=[proposal.space], projects=[None], kinds=["rule"]))
+    return next((rule.id for rule in rules.referring_to(proposal.lessons[0])), None)
+
+
 def _is_anothers(context: Context, proposal: Hypothesis) -> bool:
     return not group_of(proposal.space) and proposal.space != context.caller.private_space
 
@@ -126,9 +136,7 @@ def _quoted(context: Context, proposal: Hypothesis) -> list[Memory]:
 
 def _verdicts(context: Context, hypothesis: Hypothesis) -> tuple[Verdict, ...]:
     is_rule = hypothesis.type == "rule"
-    if not context.caller.may_in(hypothesis.space, Permission.MODERATE) or (
-        is_rule and hypothesis.status == "promoted"
-    ):
+    if not context.caller.may_in(hypothesis.space, Permission.MODERATE) or _adopted(context, hypothesis):
         return ()
     barred = {hypothesis.status}
     if is_rule and (_is_anothers(context, hypothesis) or not _quoted(context, hypothesis)):
@@ -166,4 +174,5 @@ def _shown(context: Context, hypothesis: Hypothesis) -> ShownInsight:
         group_id=group_of(hypothesis.audience[0]),
         decided_by=hypothesis.decided_by,
         verdicts=_verdicts(context, hypothesis),
+        rule_id=_adopted(context, hypothesis),
     )

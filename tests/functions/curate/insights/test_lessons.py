@@ -1,6 +1,6 @@
 import pytest
 
-from muniment_core.errors import Forbidden
+from muniment_core.errors import Conflict, Forbidden
 from tests.functions.curate.insights.talks import find, insights
 
 LESSON = "Never run migrations without a backup."
@@ -24,6 +24,10 @@ def test_a_recurring_lesson_waits_for_a_moderator(host):
     assert [rule["content"] for rule in rules(ann)] == [LESSON]
     find(host)
     assert [each["status"] for each in insights(ann)] == ["promoted"]
+    with pytest.raises(Conflict):
+        mod.call("review_insight", insight_id=proposal["insight_id"], verdict="reopen")
+    mod.call("forget", memory_id=insights(mod)[0]["rule_id"])
+    assert mod.call("review_insight", insight_id=proposal["insight_id"], verdict="reopen")["status"] == "proposed"
 
 
 @pytest.mark.parametrize(

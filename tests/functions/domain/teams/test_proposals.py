@@ -44,6 +44,17 @@ def test_two_members_make_one_proposal_and_a_declined_one_stays_declined(team, p
     assert holds(team.ann) and not holds(team.vic) and not waiting(team.lead)
 
 
+def test_only_a_moderator_of_its_group_reopens_a_declined_proposal(host, team):
+    (eve,) = host.team("other", eve="moderator")
+    team.ann.call("add_rule", avoid=PUSH)
+    (proposal,) = waiting(team.lead)
+    team.lead.call("review_proposal", proposal_id=proposal["proposal_id"], verdict="decline")
+    with pytest.raises(NotFound):
+        eve.call("review_proposal", proposal_id=proposal["proposal_id"], verdict="reopen")
+    team.lead.call("review_proposal", proposal_id=proposal["proposal_id"], verdict="reopen")
+    assert waiting(team.lead) == [proposal]
+
+
 def test_forgetting_a_rule_withdraws_its_proposal(team, propose):
     team.ann.call("forget", memory_id=propose(team.ann)["memory_ids"][0])
     assert not waiting(team.lead)
