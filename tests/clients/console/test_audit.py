@@ -13,6 +13,7 @@ def test_verify_gives_a_command_that_holds(page, served):
     press(page, "Verify the trail")
     _, *arguments = shlex.split(page.locator("dialog code").inner_text())
     assert "entries hold" in served.command(*arguments).stdout
+    expect(page.locator(".toast")).to_have_count(0)
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])  # one of them is never on UTC's day
@@ -28,3 +29,11 @@ def test_filters_are_chosen_by_their_words_and_days_are_those_of_the_rows(visit,
     press(page, "Filter")
     expect(page.locator("tbody tr")).to_have_count(1)
     expect(page.locator("tbody tr")).to_contain_text("saved 1 memory")
+
+
+def test_looking_at_a_list_is_one_entry(page, served):
+    served.principal("watched").call("add_memory", message="The gong sounds at seven.")
+    show(page, "memory?user_id=watched")
+    show(page, "audit?space=private:watched&outcome=read")
+    expect(page.locator("tbody tr")).to_contain_text(["Browsed memories"])
+    expect(page.locator("tbody tr")).to_have_count(1)

@@ -14,6 +14,7 @@ from tests.clients.console.steps import (
     stored,
     team,
 )
+from tests.functions.domain.work.sessions import FIX
 
 LESSONS = ("Never run migrations without a backup.", "Always sign release tags with the team key.")
 
@@ -47,7 +48,7 @@ def test_the_project_filter_lists_only_conflicts_with_a_side_in_the_project(visi
     for each in owner.call("list_conflicts", project="hall")["conflicts"]:
         ends = {"from_id": each["new_memory_id"], "to_id": each["existing_memory_id"]}
         owner.call("resolve_contradiction", resolution="confirm", **ends)
-    assert owner.call("list_settled_conflicts", project="hall")["total"] == 2
+    assert len(owner.call("list_settled_conflicts", project="hall")["conflicts"]) == 2
     show(page, "conflicts?view=Settled&project=hall")
     expect(page.locator(".dispute")).to_have_count(1)
     expect(page.locator(".dispute")).to_contain_text("The lamp is off.")
@@ -94,6 +95,9 @@ def test_a_proposal_is_decided_once_with_undo_and_only_by_its_owner(visit, serve
     def statuses():
         return sorted(each["status"] for each in owner.call("list_insights")["insights"])
 
+    def everywhere():
+        return [rule for rule in owner.call("get_charter")["rules"] if "project" not in rule["metadata"]]
+
     admins = visit(served.admin)
     show(admins, "insights")
     assert buttons(admins.locator(".card", has_text=LESSONS[0])) == ["Retire"]
@@ -108,3 +112,23 @@ def test_a_proposal_is_decided_once_with_undo_and_only_by_its_owner(visit, serve
     assert statuses() == ["proposed", "proposed"]
     answer(page, "Adopt")
     assert statuses() == ["promoted", "proposed"]
+    press(page, "Undo")
+    is_told(page, "Undone")
+    assert (statuses(), everywhere()) == (["proposed", "proposed"], [])
+    press(page, "Adopt")
+    answer(page, "Adopt")
+    assert len(everywhere()) == 1
+
+
+def test_a_conflict_with_a_lesson_is_listed_once_it_is_settled(visit, served):
+    owner = served.principal("doubter")
+    owner.call("ingest_transcript", session_id="one", project="shop", turns=FIX)
+    lesson = owner.call("list_memories", kind="lesson")["memories"][0]["id"]
+    (fact,) = stored(owner, "The backoff never held a lock.")
+    owner.call("link_memories", from_id=fact, to_id=lesson, type="CONTRADICTS")
+    page = visit(owner)
+    show(page, "conflicts")
+    press(page, "Both are true")
+    is_told(page, "Settled")
+    show(page, "conflicts?view=Settled")
+    expect(page.locator(".dispute")).to_contain_text("never held a lock")

@@ -4,11 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from bench.console import pages
+from muniment_functions.runtime import operations
 from tests.clients.console.steps import button, dispute, press, show, turn_to
 from tests.functions.domain.work import sessions
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script></textarea><i class=planted>'
 OVERFLOW = "Math.max(...[...document.querySelectorAll('html, .tabular')].map((e) => e.scrollWidth - e.clientWidth))"
+PROSE = "document.querySelector('main').innerText + (document.querySelector('main textarea')?.value ?? '')"
 PHONE = {"width": 390, "height": 800}
 LABEL_PIXELS = "parseFloat(document.querySelector('.canvas')._cyreg.cy.nodes().renderedStyle('font-size'))"
 VIOLATIONS = """axe.run().then(({ violations }) => violations
@@ -40,6 +42,7 @@ def test_markup_is_text_and_nothing_overflows_or_speaks_the_apis_language(page, 
             assert page.evaluate(OVERFLOW) <= 0, (name, width)
         text = page.locator("main").inner_text()
         assert not re.search(r"`|PMI|×|semantic|undefined|\bnull\b|NaN", text), name
+        assert not {*re.findall(r"[a-z]+_[a-z_]+", page.evaluate(PROSE))} & {*operations.table()}, name
         if MARKUP in text:
             showing.add(name.partition("?")[0])
     assert showing >= {"overview", "work", "memory", "record", "timeline", "graph", "conflicts", "access", "agents"}
@@ -65,6 +68,20 @@ def test_the_graph_is_legible_on_a_phone(visit, served, names):
         show(page, name)
         page.wait_for_selector(".canvas canvas")
         assert page.evaluate(LABEL_PIXELS) >= 12, name
+
+
+def test_a_phone_shows_the_whole_menu_the_charts_counts_and_labels_with_whole_words(visit, served):
+    owner = served.principal("labeller")
+    work = [sessions.user("Fix it"), sessions.agent(sessions.CAUSE, files=["strategy/manual_commit_rewind.go"])]
+    owner.call("ingest_transcript", session_id="one", turns=work, project="shop")
+    page = visit(owner, viewport=PHONE)
+    expect(page.get_by_role("link", name="Settings")).to_be_in_viewport(ratio=1)
+    page.get_by_text("The count of each bar").press("Enter")
+    expect(page.locator(".numbers [data-label=Memories]")).to_have_text([str(owner.call("browse_memories")["total"])])
+    show(page, "graph")
+    page.wait_for_selector(".canvas canvas")
+    label = page.evaluate("document.querySelector('.canvas')._cyreg.cy.$('[type=\"file\"]').data('label')")
+    assert label.splitlines() == ["strategy/", "manual_commit_", "rewind.go"]
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])

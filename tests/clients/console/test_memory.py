@@ -76,7 +76,9 @@ def test_an_action_keeps_the_scroll_and_the_focus_at_a_phones_width(visit, serve
     show(page, "memory")
     page.get_by_label("Select: Buoy 9 ").press("Space")
     before = page.evaluate("scrollY")
-    page.evaluate("document.querySelector('.selection button').focus({preventScroll: true})")
+    expect(page.get_by_text("Enter goes to the buttons")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(button(page, "Archive")).to_be_focused()
     page.keyboard.press("Enter")
     is_told(page, "Archived 1")
     assert before > 500 and abs(page.evaluate("scrollY") - before) < 100
@@ -147,3 +149,19 @@ def test_the_timeline_goes_back_to_a_day(visit, served):
     page.get_by_role("slider").press("Home")
     expect(page.get_by_role("heading", name="1 memory held on Jan 1, 2001")).to_be_visible()
     expect(page.locator(".byline")).to_contain_text("Jan 1, 2001")
+
+
+def test_markdown_is_shown_without_its_marks_and_other_stars_stay(visit, served):
+    owner = served.principal("marker")
+    stars = "f(**a, **b) reads src/**/*.py and docs/**/x, so 2 ** 3 ** 4 [is](http://x) <b>big</b>"
+    text = f"## Cause\n**The `lock`** was held.\n```go\nmu.Lock() // `x`\n```\n{stars}"
+    owner.call("ingest_transcript", session_id="marked", turns=[{"speaker": "Kim", "text": text}])
+    page = visit(owner)
+    show(page, "memory?kind=turn")
+    row = page.locator(".entry a.content")
+    expect(row).to_have_text(f"Kim: Cause The lock was held. mu.Lock() // `x` {stars}")
+    expect(row.locator("code")).to_have_text(["lock", "mu.Lock() // `x`"])
+    expect(row.locator("b")).to_have_text(["Kim:", "Cause", "The lock"])
+    row.press("Enter")
+    page.get_by_text("as it is stored").press("Enter")
+    assert page.locator(".briefing").inner_text() == text

@@ -57,6 +57,15 @@ def test_settings_are_applied_after_their_diff_and_emptied_to_the_defaults(page,
     expect(row(page, "backups_kept").locator("[data-label=Value]")).to_have_text("7")
 
 
+def test_change_puts_a_settings_line_in_the_box_once_with_its_value_selected(page):
+    show(page, "settings")
+    for value in ("5", "6"):
+        press(row(page, "backups_kept"), "Change")
+        page.keyboard.type(value)
+        expect(page.locator("textarea")).to_have_value(f"backups_kept = {value}\n")
+    assert buttons(row(page, "home")) == []
+
+
 def test_a_draft_outlasts_the_tab_and_does_not_overwrite_anothers_edit_unseen(page, served):
     show(page, "settings?view=Charter")
     edit(page, "least_certainty = 5")

@@ -84,6 +84,7 @@ def test_a_member_sees_what_their_token_may_and_is_offered_nothing_else(visit, s
         turn_to(page, name)
         if name.startswith(("health", "backups", "audit", "trace")):
             expect(page.get_by_role("alert")).to_contain_text("is for admins")
+            assert buttons(page.locator("main")) == []
             continue
         assert not page.locator(".failed").count(), name
         seen += page.locator("main").inner_text()

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.clients.console.steps import answer, buttons, is_told, press, row, show, team
+from tests.clients.console.steps import answer, buttons, control, is_told, press, row, show, team
 from tests.functions.domain.work.sessions import FIX, THEME
 
 
@@ -28,6 +28,16 @@ def test_episodes_go_by_day_and_branch_and_lead_to_a_files_lessons(visit, develo
     expect(page.locator(".briefing")).to_contain_text("cookie")
     show(page, "work?view=Lessons&query=Why did uploads time out?")
     expect(page.locator(".entry").first).to_contain_text("lock")
+
+
+def test_an_episode_names_its_branch_after_that_is_merged(visit, served):
+    merger = served.principal("merger")
+    turns = [turn | {"branch": "dark"} for turn in THEME]
+    merger.call("ingest_transcript", session_id="one", project="site", turns=turns)
+    merger.call("merge_branch", project="site", branch="dark")
+    page = visit(merger)
+    show(page, "work")
+    expect(page.locator(".episode .badge")).to_have_text(["merged from dark"])
 
 
 def test_a_rule_is_added_and_shows_in_what_an_agent_is_told(visit, developer):
@@ -82,6 +92,12 @@ def test_a_lead_binds_a_project_decides_on_proposals_and_withdraws_a_shared_less
     for verdict in ("Adopt", "Decline"):
         press(leads, verdict)
         answer(leads, verdict)
+        leads.keyboard.press("Control+z")
+        is_told(leads, "Undone")
+        assert (len(lead.call("list_proposals")["proposals"]), lead.call("get_charter")["rules"]) == (2, [])
+    for verdict in ("Adopt", "Decline"):
+        press(leads, verdict)
+        answer(leads, verdict)
     expect(leads.locator(".entry")).to_contain_text(["deploying on Fridays"])
     assert lead.call("list_proposals")["proposals"] == []
     hand.call("share_lessons", project="till")
@@ -96,3 +112,27 @@ def test_a_lead_binds_a_project_decides_on_proposals_and_withdraws_a_shared_less
     press(leads, "Release")
     answer(leads, "Release")
     assert lead.call("list_groups")["groups"][0]["projects"] == []
+
+
+def test_a_shared_lesson_moves_out_of_its_group_and_a_move_says_what_it_takes_along(visit, served):
+    lead, owner = team(served, "kiosk", kiosklead="groupadmin", kioskhand="worker")
+    lead.call("bind_project", project="kiosk", group_id="kiosk")
+    owner.call("share_lessons", project="kiosk")
+    for session, turns in (("one", FIX), ("two", THEME)):
+        owner.call("ingest_transcript", session_id=session, project="kiosk", turns=turns)
+    shared = lead.call("list_memories", kind="lesson")["memories"]
+    page = visit(owner)
+    show(page, f"record?id={shared[0]['id']}")
+    press(page, "Move")
+    expect(control(page, "group_id").locator("option")).to_have_text(["Its owner's private space"])
+    answer(page, "Move")
+    assert lead.call("list_memories", kind="lesson")["total"] == len(shared) - 1
+    press(page, "Undo")
+    is_told(page, "Undone")
+    assert lead.call("list_memories", kind="lesson")["total"] == len(shared)
+    show(page, "memory?kind=turn")
+    page.get_by_label("Select all").press("Space")
+    press(page, "Move")
+    answer(page, "Move")
+    press(page, "Undo")
+    is_told(page, f"The group also lost {len(shared)} memories")

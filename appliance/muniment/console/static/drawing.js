@@ -1,15 +1,19 @@
 // Nodes and edges on a canvas. Cytoscape is loaded when the first is drawn.
 
 import { h } from "./dom.js";
+import { shortened } from "./format.js";
 import { main } from "./router.js";
+import { wordParts } from "./text.js";
 
-const WIDE = { row: 28, halfWidth: 110, label: { "text-wrap": "ellipsis", "text-max-width": 220 } };
-// Sized to fit a phone at full scale, since zooming out would shrink the labels.
-const NARROW = {
-  row: 42,
-  halfWidth: 36,
-  label: { "text-wrap": "wrap", "text-overflow-wrap": "anywhere", "text-max-width": 112 },
+const WIDE = {
+  row: 28,
+  halfWidth: 110,
+  fit: (label) => label,
+  label: { "text-wrap": "ellipsis", "text-max-width": 220 },
 };
+// Sized to fit a phone at full scale, since zooming out would shrink the labels.
+const NARROW = { row: 48, halfWidth: 36, fit: wrapped, label: { "text-wrap": "wrap" } };
+const [LINES, LINE_CHARACTERS] = [3, 15];
 const PADDING = 8;
 const phone = matchMedia("(max-width: 44rem)");
 const CLOSEST_FIT = 1.1;
@@ -25,7 +29,7 @@ export function drawing(left, right, edges) {
   const height = shape.row * Math.max(left.length, right.length, 8);
   const container = h(".canvas", { role: "img", "aria-label": "A drawing of what is listed beside it" });
   container.style.setProperty("--height", `${height + 2 * PADDING}px`);
-  const nodes = [...arc(left, -1, shape.halfWidth, height), ...arc(right, 1, shape.halfWidth, height)];
+  const nodes = [...arc(left, -1, shape, height), ...arc(right, 1, shape, height)];
   const positions = new Map(nodes.map((node) => [node.data.id, node.position]));
   const elements = { nodes, edges: bent(edges, positions, shape.halfWidth) };
   main.addEventListener("shown", () => container.isConnected && draw(container, elements, shape), { once: true });
@@ -48,11 +52,22 @@ async function library() {
   }
 }
 
-function arc(nodes, side, halfWidth, height) {
+/** In a few short lines, broken between words or the parts of a name. Cytoscape would break them anywhere. */
+function wrapped(label) {
+  const lines = [""];
+  for (const part of label.split(/(?<=[ -])|(?=\.\w)/).flatMap(wordParts)) {
+    if (lines.at(-1) && (lines.at(-1) + part).trimEnd().length > LINE_CHARACTERS) lines.push("");
+    lines[lines.length - 1] += part;
+  }
+  if (lines.length > LINES) lines.splice(LINES - 1, Infinity, `${lines[LINES - 1].trimEnd()}…`);
+  return lines.map((line) => shortened(line.trimEnd(), LINE_CHARACTERS + 1)).join("\n");
+}
+
+function arc(nodes, side, { halfWidth, fit }, height) {
   return nodes.map((node, place) => {
     const down = (place + 0.5) / nodes.length - 0.5;
     return {
-      data: { ...node, side },
+      data: { ...node, label: fit(node.label), side },
       position: { x: side * halfWidth * Math.sqrt(1 - 3 * down ** 2), y: down * height },
     };
   });

@@ -8,6 +8,7 @@ import { choice, field, link, textArea } from "./parts.js";
 import { groupIds, may } from "./rights.js";
 import { go, kept, main } from "./router.js";
 import { memoryRow } from "./rows.js";
+import { plain } from "./text.js";
 import { forPeople } from "./words.js";
 
 const PRIVATE = "private";
@@ -33,9 +34,20 @@ async function each(rows, act) {
   return outcome;
 }
 
+/** What was drawn from a memory leaves a group with it, and does not come back with it. */
+function takenAlong(done) {
+  const moved = new Set(done.map(({ id }) => id));
+  const others = new Set(done.flatMap(({ reply }) => reply.withdrawn ?? [])).difference(moved);
+  return others.size ? `The group also lost ${memories(others.size)} drawn from what was moved.` : "";
+}
+
 function tell(verb, { done, refusals }, reverse, more = "") {
   const failed = refusals.length > 0 && [` ${number(refusals.length)} could not be. `, forPeople(refusals[0].message)];
-  const undo = async () => ({ warning: (await each(done, reverse)).refusals[0]?.message });
+  const undo = async () => {
+    const undone = await each(done, reverse);
+    const taken = takenAlong(undone.done);
+    return { warning: undone.refusals[0]?.message ?? (taken && `Undone. ${taken}`) };
+  };
   notify([`${verb} ${memories(done.length)}. ${more}`, failed], { bad: failed, undo: reverse && undo });
 }
 
@@ -57,7 +69,7 @@ export function changes(rows) {
 }
 
 function archiving(label, rows) {
-  const hint = "Agents are no longer told it. It can be restored.";
+  const hint = "Agents are no longer told it, nor a turn's lessons. It can be restored.";
   const done = (outcome) => tell("Archived", outcome, restore);
   return change(label, () => each(rows, archive), done, { hint });
 }
@@ -106,7 +118,8 @@ function moving(label, rows) {
       ? "Its sources stay in their group."
       : "";
     const wasMerged = outcome.done.some(({ id, reply }) => reply.memory_id !== id); // going back would take its twin along
-    tell("Moved", outcome, !outcome.isOneWay && !wasMerged && back, sources);
+    const taken = takenAlong(outcome.done);
+    tell("Moved", outcome, !outcome.isOneWay && !wasMerged && !taken && back, `${taken} ${sources}`);
   };
   const destinations = [...new Set(rows.flatMap((row) => row.can.move_to))];
   const fields = () => choice("To", "group_id", destinations.map(option));
@@ -120,23 +133,31 @@ export async function selectableList(listed, best) {
   const changeable = rows.filter(({ can }) => can.archive || can.restore || can.withdraw || can.move_to.length);
   const boxes = new Map(changeable.map((row) => [row, box(row)]));
   const buttons = h(".row");
+  const shortcut = h("span.muted.shortcut", "Enter goes to the buttons");
   const update = () => {
     const selected = changeable.filter((row) => boxes.get(row).checked);
     kept.set("selected", new Set(selected.map((row) => row.id)));
     all.checked = selected.length === changeable.length;
     all.indeterminate = selected.length > 0 && !all.checked;
-    fill(buttons, selected.length > 0 && [h("span.muted", `${selected.length} selected`), changes(selected)]);
+    const count = h("span.muted", `${selected.length} selected`);
+    fill(buttons, selected.length > 0 && [count, shortcut, changes(selected)]);
   };
   const all = h("input", { type: "checkbox", oninput: () => boxes.forEach((each) => (each.checked = all.checked)) });
   const bar = changeable.length > 0 && h(".selection", h("label.tick", all, "Select all"), buttons);
   const items = rows.map((row) => memoryRow(row, { best, control: boxes.get(row) ?? (bar && h("span.no-box")) }));
+  // The buttons can be dozens of Tab stops back.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.target.type !== "checkbox") return;
+    event.preventDefault();
+    buttons.querySelector("button")?.focus({ preventScroll: true });
+  };
   update();
-  return h("", { onchange: update }, bar, h("ul.list", items));
+  return h("", { onchange: update, onkeydown }, bar, h("ul.list", items));
 }
 
 function box({ id, content }) {
   const checked = kept.get("selected")?.has(id);
-  return h("input", { type: "checkbox", checked, "aria-label": `Select: ${shortened(content, 60)}` });
+  return h("input", { type: "checkbox", checked, "aria-label": `Select: ${shortened(plain(content), 60)}` });
 }
 
 function whereFields(groups, projects, project) {

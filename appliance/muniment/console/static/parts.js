@@ -10,7 +10,7 @@ const TABLE_ROWS = 50;
 let lastId = 0;
 
 export const heading = (title, about, ...actions) =>
-  h("header.heading", h("", h("h1", title), h("p.muted", about), explainer()), h(".row", actions));
+  h("header.heading", h("", h(".title", h("h1", title), explainer()), h("p.muted", about)), h(".row", actions));
 
 /** Writes each button's tooltip out under its label, as neither a finger nor a keyboard can hover. */
 function explainer() {

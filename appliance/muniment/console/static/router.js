@@ -55,7 +55,7 @@ export function clear() {
 }
 
 async function draw(page, parameters) {
-  if (!may(page.needs)) throw new Error(`${page.title} is for admins.`);
+  if (!may(page.needs)) throw Object.assign(new Error(`${page.title} is for admins.`), { status: 403 });
   return page.draw(parameters);
 }
 
@@ -81,22 +81,19 @@ function markMenu(name) {
   document.title = `${pages[name].title} · Muniment`;
   for (const link of document.querySelectorAll(".menu a")) {
     link.ariaCurrent = link.hash === address(pages[name].under ?? name) ? "page" : null;
-    // scrollIntoView would take the whole page to the top with it.
-    if (link.ariaCurrent) link.parentNode.scrollLeft = link.offsetLeft - link.parentNode.clientWidth / 2;
   }
 }
 
+function remedy({ silent, status }) {
+  const doctor = h("code", "muniment doctor");
+  if (silent) return h("p", "This page will come back by itself. To see what is wrong, run ", doctor, " at its host.");
+  if ([400, 403, 404].includes(status)) return h("a.button", { href: address("overview") }, "Go to the overview");
+  return h("button", { onclick: () => refresh() }, "Try again");
+}
+
 function failed(error) {
-  const advice = error.silent
-    ? h(
-        "p",
-        "This page will come back by itself. To see what is wrong, run ",
-        h("code", "muniment doctor"),
-        " at its host.",
-      )
-    : h("button", { onclick: () => refresh() }, "Try again");
   const title = h("h1", "This page could not be shown");
-  return h(".empty.failed", { role: "alert" }, title, h("p", forPeople(error.message)), advice);
+  return h(".empty.failed", { role: "alert" }, title, h("p", forPeople(error.message)), remedy(error));
 }
 
 main.addEventListener("focusin", (event) => (focused = event.target));

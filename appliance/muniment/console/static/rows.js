@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { day } from "./format.js";
 import { badge, tabs } from "./parts.js";
 import { address } from "./router.js";
+import { compact } from "./text.js";
 import { signalName } from "./words.js";
 
 const SIGNALS_SHOWN = 6;
@@ -16,7 +17,14 @@ export const memoryTabs = (current) =>
     ["Timeline", "timeline"],
   ]);
 
-export const memoryLink = (id, ...content) => h("a.content", { href: address("record", { id }) }, content);
+export const memoryLink = (id, text, lead) =>
+  h("a.content", { href: address("record", { id }) }, lead, compact(text));
+
+/** A lesson is an agent's words unless it says otherwise. */
+export function speakerOf({ kind, speaker }) {
+  const isPlain = kind === "lesson" && ["assistant", "agent"].includes(speaker);
+  return speaker && !isPlain && h("b", `${speaker}: `);
+}
 
 export const kindOf = (about) => about.kind ?? (about.tier === "episodic" ? "turn" : about.memory_type);
 
@@ -28,6 +36,7 @@ function states(about) {
     about.archived && badge("archived"),
     about.inferred && badge("inferred"),
     about.branch && badge(`branch ${about.branch}`),
+    about.merged_branch && badge(`merged from ${about.merged_branch}`),
   ];
 }
 
@@ -51,7 +60,7 @@ export function byline(about) {
 export function memoryRow(row, { best, control } = {}) {
   const about = row.metadata;
   const isWeak = row.score < Math.max(WEAK_SCORE, WEAK_SHARE * best);
-  const text = memoryLink(row.id, about.speaker && h("b", `${about.speaker}: `), row.content, about.excerpt && " …");
+  const text = memoryLink(row.id, about.excerpt ? `${row.content} …` : row.content, speakerOf(about));
   const body = h(".memory", text, byline(about), row.score !== undefined && why(row, isWeak));
   return h(isWeak ? "li.entry.weak" : "li.entry", { "data-key": row.id }, control, body);
 }

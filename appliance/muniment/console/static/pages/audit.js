@@ -1,6 +1,6 @@
-import { button, closer, dialog, notify } from "../actions.js";
+import { button, closer, dialog, notify, toasts } from "../actions.js";
 import { call } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { counted, moment, number } from "../format.js";
 import { badge, card, choice, command, empty, field, filters, heading, link, orAny, pager, table } from "../parts.js";
 import { unlessRefused } from "../parts.js";
@@ -122,6 +122,7 @@ async function verify() {
     notify(`So far ${number(report.entries)} entries hold…`);
     report = await call("verify_audit", { cursor: report.next_cursor });
   }
+  fill(toasts);
   if (!report.ok) throw new Error(`The trail is broken. ${report.problem}`);
   dialog(
     "The trail holds",

@@ -6,7 +6,7 @@ import { counted, moment } from "../format.js";
 import { badge, card, choice, empty, field, filters, heading, hidden, orAny, pager } from "../parts.js";
 import { unlessRefused, views } from "../parts.js";
 import { groupIds } from "../rights.js";
-import { byline, memoryLink } from "../rows.js";
+import { byline, memoryLink, speakerOf } from "../rows.js";
 
 const LIMIT = 8;
 const SOURCES_SHOWN = 2;
@@ -42,7 +42,11 @@ async function cards(areSettled, wanted) {
   const chosen = { group_id, owner, project, project_only: true, cursor, limit: LIMIT };
   const page = await (areSettled ? call("list_settled_conflicts", chosen) : call("list_conflicts", chosen));
   const state = areSettled ? "settled" : "open";
-  if (!page.total) {
+  const pages = pager("conflicts", wanted, page.next_cursor);
+  if (!page.conflicts.length && (cursor || page.next_cursor)) {
+    return [card(null, empty("None on this page", `There may be ${state} conflicts on another.`)), pages];
+  }
+  if (!page.conflicts.length) {
     const usual = areSettled
       ? "Those that have been settled can be reopened here."
       : "Memories that disagree appear here.";
@@ -50,9 +54,9 @@ async function cards(areSettled, wanted) {
     return card(null, empty(`No ${state} conflicts`, text));
   }
   return [
-    h("h2", counted(page.total, `${state} conflict`)),
+    h("h2", areSettled ? "Settled, the latest first" : counted(page.total, "open conflict")),
     await Promise.all(page.conflicts.map(dispute)),
-    pager("conflicts", wanted, page.next_cursor),
+    pages,
   ];
 }
 
@@ -108,8 +112,7 @@ async function dispute({ existing_memory_id, new_memory_id, settled_at, supersed
 }
 
 function evidence({ sources, metadata }) {
-  const quote = ({ id, content, metadata }) =>
-    h("blockquote", memoryLink(id, metadata.speaker && `${metadata.speaker}: `, content));
+  const quote = ({ id, content, metadata }) => h("blockquote", memoryLink(id, content, speakerOf(metadata)));
   const quotes = sources.length
     ? sources.slice(0, SOURCES_SHOWN).map(quote)
     : h("p.muted", "Stated directly, with no source.");

@@ -7,6 +7,7 @@ import { memories, number, shortened } from "../format.js";
 import { card, empty, filters, heading, link, note, searchBox, unlessRefused, views } from "../parts.js";
 import { address } from "../router.js";
 import { memoryList } from "../rows.js";
+import { breakable, plain } from "../text.js";
 import { relationName } from "../words.js";
 import { lookNow } from "./insights.js";
 import { results } from "./memory.js";
@@ -40,7 +41,7 @@ const entityNode = (id, name, type = "name") => ({
 const memoryNode = ({ id, content }) => ({
   id,
   type: "memory",
-  label: shortened(content, LABEL),
+  label: shortened(plain(content), LABEL),
   href: address("graph", { memory: id }),
 });
 
@@ -57,22 +58,25 @@ async function entities(wanted) {
   return [search, about && h(".row.apart", h("h2", `Everything about ${about}`), back()), drawn, list];
 }
 
-function web({ entities, links, studied }, about) {
+function web({ entities, links, studied, total }, about) {
   if (!studied) return !about && card(null, empty("Nothing to draw yet", "The graph grows as memories are stored."));
   const most = Math.max(...entities.map((each) => each.memories));
   const nodes = entities.map(({ name, type, memories }, place) => ({
     ...entityNode(`${place}`, name, type),
     size: sized(memories, most),
   }));
-  const right = nodes.splice(Math.ceil(nodes.length / 2));
+  const files = nodes.filter((node) => node.type === "file");
+  const right = files.length ? files : nodes.slice(Math.ceil(nodes.length / 2));
+  const left = nodes.filter((node) => !right.includes(node));
   const line = ({ name, memories }) =>
-    h("li.row.apart", link(name, "graph", { about: name }), h("span.muted", number(memories)));
-  const section = ([type, alike]) => [h("h2", TYPES[type]), h("ul.entities", alike.map(line))];
+    h("li.row.apart", link(breakable(name), "graph", { about: name }), h("span.muted", number(memories)));
+  const section = ([type, alike]) => [h("h2", TYPES[type]), h("ul.entities.counted", alike.map(line))];
   const outline = [...Map.groupBy(entities, (each) => each.type)].map(section);
   const edges = links.map(({ a, b }) => ({ source: `${a}`, target: `${b}` }));
+  const sample = studied < total ? `the latest ${number(studied)} of ${memories(total)}` : memories(total);
   return [
-    layout(nodes, right, edges, outline),
-    note(`What comes up most in the latest ${memories(studied)}. Choose one to see everything about it.`),
+    layout(left, right, edges, outline),
+    note(`What comes up most in ${sample}. Choose or name one to see everything about it, however old.`),
   ];
 }
 
@@ -123,7 +127,8 @@ function alongRoutes(categories, routes) {
 }
 
 async function contents(category_id) {
-  const { category, entities, memories: rows } = await call("get_category", { category_id, limit: MEMORIES });
+  const { category, entities: all, memories: rows } = await call("get_category", { category_id, limit: MEMORIES });
+  const entities = all.toSorted((one, other) => other.memory_ids.length - one.memory_ids.length).slice(0, ENTITIES);
   const centre = { id: category_id, type: "topic", label: shortened(category.name, LABEL), size: 28 };
   const named = entities.map(({ name }) => entityNode(`entity:${name}`, name));
   const edges = [

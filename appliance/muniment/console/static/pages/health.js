@@ -54,6 +54,9 @@ const REMEDIES = {
     }),
 };
 
+/** A detail that begins with the name of a file or a model keeps its spelling. */
+const sentence = (detail) => detail.replace(/^[a-z]+(?= |$)/, capitalised);
+
 export const checkName = (name) => CHECKS[name] ?? capitalised(words(name));
 
 export const failingCheck = ({ name, detail }) =>
@@ -61,7 +64,7 @@ export const failingCheck = ({ name, detail }) =>
     "li.failing",
     { "data-key": name },
     h("b", checkName(name)),
-    h("p", forPeople(detail)),
+    h("p", forPeople(sentence(detail))),
     h(".row", REMEDIES[name]?.()),
   );
 
@@ -76,8 +79,9 @@ export default async function health() {
   const { checks, alerts, jobs } = await call("get_health");
   const { true: passing = [], false: failing = [] } = Object.groupBy(checks, (check) => check.ok);
   const name = (each) => h("b", checkName(each.name));
-  const detail = (each) => forPeople(each.detail);
+  const detail = (each) => forPeople(sentence(each.detail));
   const alertColumns = { Alert: name, Host: (each) => each.host, Since: (each) => moment(each.since), Detail: detail };
+  const checkColumns = { Check: name, State: () => badge("passes", "good"), Found: detail };
   const jobColumns = {
     Job: (job) => [h("b", jobName(job.name)), h(".byline", JOBS[job.name]?.[1])],
     Every: (job) => duration(job.every_seconds),
@@ -95,7 +99,7 @@ export default async function health() {
     failing.length > 0 &&
       card(`${counted(failing.length, "check")} failing`, h("ul.failures", failing.map(failingCheck))),
     alerts.length > 0 && card("Alerts", table(alerts, alertColumns)),
-    card(`${counted(passing.length, "check")} passing`, table(passing, { Check: name, Found: detail })),
+    card(`${counted(passing.length, "check")} passing`, table(passing, checkColumns)),
     card("Jobs", table(failedFirst, jobColumns)),
   ];
 }

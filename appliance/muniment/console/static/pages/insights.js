@@ -1,10 +1,11 @@
-import { asking, change } from "../actions.js";
-import { call } from "../api.js";
+import { asking, change, notify } from "../actions.js";
+import { call, session } from "../api.js";
 import { h } from "../dom.js";
 import { counted, localDay, number } from "../format.js";
-import { badge, card, empty, heading, link, tabs } from "../parts.js";
+import { badge, card, empty, heading, link, note, tabs } from "../parts.js";
 import { isAdmin } from "../rights.js";
 import { memoryList } from "../rows.js";
+import { formatted } from "../text.js";
 
 const PAGE = 20;
 const MOST = 500;
@@ -23,6 +24,7 @@ export default async function insights({ status = "", limit }) {
   const none = empty(
     "No insights here",
     "Each night the appliance looks for topics that keep coming up together, and for lessons that recur.",
+    !isAdmin() && !session.roles.insights && note("Topics are shown only to members of the group named insights."),
   );
   const more = link(`Show more of the other ${number(omitted)}`, "insights", { status, limit: shown * 3 });
   return [
@@ -55,14 +57,16 @@ function insight({
   verdicts = [],
 }) {
   const review = (verdict) => () => call("review_insight", { insight_id, verdict });
-  const undo = review({ proposed: "reopen", promoted: "promote", retired: "retire" }[status]);
+  const wasAdopted = type === "rule" && status === "promoted"; // going back to that would bind agents again
+  const undo = !wasAdopted && review({ proposed: "reopen", promoted: "promote", retired: "retire" }[status]);
   const adoption = () => ({
     title: "Adopt this rule",
     text: `It will bind ${group_id ? `the agents of everyone in ${group_id}` : "your agents"}, in every project. To withdraw it later, archive it under Work, Rules.`,
-    fields: h("blockquote", statement),
+    fields: h("blockquote", formatted(statement)),
     run: review("promote"),
-    done: "The rule is adopted.",
+    done: ({ rule_id }) => notify("The rule is adopted.", { undo: rule_id && (() => takeBack(rule_id)) }),
   });
+  const takeBack = (memory_id) => call("forget", { memory_id }).then(undo);
   const buttons = {
     promote: () =>
       type === "rule"
@@ -81,7 +85,7 @@ function insight({
   ];
   const summary = h(
     ".memory",
-    h("h2.content", statement),
+    h("h2.content", formatted(statement)),
     h(".byline", badge(STATUSES[status].toLowerCase(), TONES[status]), about.filter(Boolean).join(" · ")),
   );
   const evidence = h(
@@ -93,5 +97,5 @@ function insight({
     ".row",
     verdicts.map((verdict) => buttons[verdict]()),
   );
-  return h("section.card", { "data-key": insight_id }, h(".row.apart", summary, actions), evidence);
+  return h("section.card", { "data-key": insight_id }, h(".decision", summary, actions), evidence);
 }

@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { h } from "../dom.js";
 import { addFact, addRule, selectableList } from "../editing.js";
-import { memories, number } from "../format.js";
+import { counted, memories, number } from "../format.js";
 import { card, choice, empty, field, filters, heading, offsetIn, offsetPager, orAny } from "../parts.js";
 import { searchBox, tick, unlessRefused } from "../parts.js";
 import { groupIds, isAdmin } from "../rights.js";
@@ -67,9 +67,10 @@ export async function results(page, wanted, chosen, none = "Try other words, or 
   if (!rows.length) return [card(null, empty("Nothing found", none)), pages];
   const [first] = chosen.query && offset ? (await browse(0, 1)).memories : rows;
   const range = `${number(offset + 1)} to ${number(offset + rows.length)}`;
+  const amount = (count) => (chosen.kinds?.length === 1 ? counted(count, chosen.kinds[0]) : memories(count));
   const title = chosen.query
     ? `Results ${range}`
-    : `${memories(total)}, latest first${total > LIMIT ? `: ${range}` : ""}`;
+    : `${amount(total)}, latest first${total > LIMIT ? `: ${range}` : ""}`;
   return [card(title, await selectableList(rows, first.score)), pages];
 }
 

@@ -1,7 +1,7 @@
 import { call, session } from "../api.js";
 import { h } from "../dom.js";
 import { DAY_MS, ago, counted, day, memories, number } from "../format.js";
-import { card, command, empty, heading, link, note, tabs, verdict } from "../parts.js";
+import { card, command, empty, heading, link, note, table, tabs, verdict } from "../parts.js";
 import { isAdmin } from "../rights.js";
 import { address } from "../router.js";
 import { failingCheck } from "./health.js";
@@ -58,25 +58,34 @@ function waiting(proposals) {
 function tiles({ current, conflicts, principals, newcomers }) {
   const tile = (label, count, note, ...target) =>
     h("a.tile", { href: address(...target) }, h("span", label), h("strong", number(count)), h("span", note));
+  const sections = current.section ? `and ${counted(current.section, "document section")}` : "of conversations";
+  const waiting = newcomers ? `${number(newcomers)} waiting to be placed` : "agents and services";
   return h(
     ".tiles",
     tile("Lessons", current.lesson, `and ${counted(current.episode, "episode")}`, "work", { view: "Lessons" }),
     tile("Facts", current.fact, `and ${counted(current.rule, "rule")}`, "memory", { kind: "fact" }),
-    tile("Turns", current.turn, `and ${counted(current.section, "document section")}`, "memory", { kind: "turn" }),
+    tile("Turns", current.turn, sections, "memory", { kind: "turn" }),
     tile("Conflicts", conflicts, conflicts ? "waiting to be settled" : "nothing to settle", "conflicts"),
-    isAdmin() && tile("Principals", principals, `${number(newcomers)} waiting to be placed`, "access"),
+    isAdmin() && tile("Principals", principals, waiting, "access"),
   );
 }
 
 function chart({ start, period_days, counts }) {
   const most = Math.max(...counts);
   const from = (period) => day(Date.parse(start) + period * period_days * DAY_MS);
-  const bar = (count, period) =>
-    h("span", { "--share": count / (most || 1), title: `From ${from(period)}: ${memories(count)}` });
+  const periods = counts.map((count, period) => ({ count, from: from(period) }));
+  const bar = ({ count, from }) =>
+    h("span", { "--share": count / (most || 1), title: `From ${from}: ${memories(count)}` });
   const peak = `At most ${number(most)} ${period_days === 1 ? "a day" : `in ${period_days} days`}`;
+  const columns = {
+    [period_days === 1 ? "Day" : `${period_days} days from`]: (each) => each.from,
+    Memories: (each) => number(each.count),
+  };
+  const busy = periods.filter((each) => each.count).reverse();
   return [
-    h(".chart", { role: "img", "aria-label": `${peak}, from ${from(counts.indexOf(most))}` }, counts.map(bar)),
+    h(".chart", { role: "img", "aria-label": `${peak}, from ${from(counts.indexOf(most))}` }, periods.map(bar)),
     h(".axis", h("span", from(0)), h("span", peak), h("span", "Today")),
+    h("details.numbers", h("summary", "The count of each bar"), table(busy, columns, note("There are none."))),
   ];
 }
 

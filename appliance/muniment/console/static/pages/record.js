@@ -8,7 +8,8 @@ import { capitalised, day, memories, moment, shortened } from "../format.js";
 import { badge, card, facts, heading, link, note, textArea } from "../parts.js";
 import { isAdmin } from "../rights.js";
 import { address, go } from "../router.js";
-import { byline, kindOf, memoryLink, memoryList, memoryRow } from "../rows.js";
+import { byline, kindOf, memoryLink, memoryList, memoryRow, speakerOf } from "../rows.js";
+import { breakable, compact, formatted } from "../text.js";
 import { relationName, tierName } from "../words.js";
 
 const LONGEST = 20_000;
@@ -23,9 +24,10 @@ export default async function record({ id, around }) {
   ]);
   const [memory] = await withActions([found]);
   const about = memory.metadata;
-  const text = h("p.statement", about.speaker && h("b", `${about.speaker}: `), shortened(memory.content, LONGEST));
+  const text = h("p.statement", speakerOf(about), formatted(shortened(memory.content, LONGEST)));
   const whole =
-    memory.content.length > LONGEST && h("details", h("summary", "The whole text"), h("p.content", memory.content));
+    !text.textContent.endsWith(memory.content) &&
+    h("details", h("summary", "The whole text, as it is stored"), h("pre.briefing", memory.content));
   const sources = memory.sources.length ? memoryList(memory.sources) : note("It was stored as it stands.");
   const isRaw = ["turn", "section"].includes(kindOf(about));
   return [
@@ -45,7 +47,7 @@ export default async function record({ id, around }) {
 
 function surroundings(memory, reach) {
   const { id, before = [], after = [] } = memory;
-  const here = h("li.here", { "aria-current": "true" }, h("b", "This one: "), shortened(memory.content, 200));
+  const here = h("li.here", { "aria-current": "true" }, h("b", "This one: "), compact(shortened(memory.content, 200)));
   const goesOn = Math.max(before.length, after.length) === reach && reach < MOST_AROUND;
   const [earlier, later] = [before, after].map((rows) => rows.map((row) => memoryRow(row)));
   const more = goesOn && link("Show more", "record", { id, around: reach * 4 });
@@ -60,7 +62,7 @@ function details(memory) {
     names?.length > 0 &&
     h(
       ".byline",
-      names.map((name) => link(name, "graph", { about: name })),
+      names.map((name) => link(breakable(name), "graph", { about: name })),
     );
   return facts({
     "Stored by": about.author,
@@ -97,7 +99,9 @@ function history(memory) {
 
 function links(memory, { nodes, edges }) {
   const others = new Map(nodes.filter((node) => node.node_type === "memory").map((node) => [node.id, node]));
-  const shown = edges.filter(({ source, target }) => [source, target].includes(memory.id) && others.has(target));
+  const isSource = ({ edge_type, target }) => edge_type === "PART_OF" && memory.sources.some(({ id }) => id === target);
+  const isIts = ({ source, target }) => [source, target].includes(memory.id) && others.has(target);
+  const shown = edges.filter((edge) => isIts(edge) && !isSource(edge));
   const line = ({ source, target, edge_type }) => {
     const other = others.get(source === memory.id ? target : source);
     const name = relationName(edge_type);
@@ -110,7 +114,7 @@ function links(memory, { nodes, edges }) {
     const about = h(".byline", badge(relation), edge_type === "CONTRADICTS" && conflict);
     return h("li.memory", memoryLink(other.id, other.content), about);
   };
-  return shown.length ? h("ul.list", shown.map(line)) : note("It is linked to no other memory.");
+  return shown.length ? h("ul.list", shown.map(line)) : note("No other memory is linked to it.");
 }
 
 function actions(memory) {

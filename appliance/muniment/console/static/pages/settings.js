@@ -5,7 +5,8 @@ import { call, send } from "../api.js";
 import { h } from "../dom.js";
 import { badge, card, heading, link, note, problem, table, textArea, views } from "../parts.js";
 import { isAdmin } from "../rights.js";
-import { refresh } from "../router.js";
+import { main, refresh } from "../router.js";
+import { breakable } from "../text.js";
 import { forPeople } from "../words.js";
 
 const TONES = { "+": "good", "-": "bad", "@": "muted" };
@@ -29,17 +30,32 @@ async function file() {
       : badge(source, source === "file" ? "good" : "");
   const columns = {
     Setting: (each) => h("code.whole", each.name),
-    Value: (each) => (each.value === null ? h("span.muted", "not set") : h("code", JSON.stringify(each.value))),
+    Value: (each) => (each.value === null ? h("span.muted", "not set") : h("code", breakable(JSON.stringify(each.value)))),
     From: source,
     Meaning: (each) => h("span.muted", forPeople(each.description), !each.editable && " Changed only at the host."),
+    "": (each) => each.editable && button("Change", () => begin(each), "quiet", "Put its line in the box above."),
   };
+  const editableFirst = settings.toSorted((one, other) => other.editable - one.editable);
   const mending = "The box holds the settings in force. Saving it mends the file, and keeps the broken one beside it.";
   const preview = (edit) => send("set_settings", { ...edit, dry_run: true });
   return [
     fault && h("p.problem.warn", forPeople(fault), rebuilt && ` ${mending}`),
     editor("settings.toml", text, preview, save, rebuilt),
-    card("In force", table(settings, columns)),
+    card("In force", table(editableFirst, columns)),
   ];
+}
+
+/** Selects the setting's value in the editor, after adding a line for it if there is none. */
+function begin({ name, value }) {
+  const box = main.querySelector(".source");
+  const line = new RegExp(`(?<=^ *${name} *= *)\\S.*`, "m");
+  if (!line.test(box.value)) {
+    box.value = `${box.value.trimEnd()}\n${name} = ${JSON.stringify(value ?? "")}\n`.trimStart();
+    box.dispatchEvent(new Event("input"));
+  }
+  const { index, 0: written } = box.value.match(line);
+  box.setSelectionRange(index, index + written.length);
+  box.focus();
 }
 
 async function save(edit) {

@@ -26,6 +26,9 @@ export default async function timeline(wanted) {
 
 function entries({ memories: rows, total, earliest }, wanted) {
   if (!total && earliest) return card(null, empty("Nothing held then", "Choose a later day."));
+  if (!total && (wanted.kind || wanted.group_id || wanted.user_id)) {
+    return card(null, empty("Nothing found", "Try fewer filters."));
+  }
   if (!total) return card(null, empty("No memories here", "They appear by the day that they are about."));
   const days = [...Map.groupBy(rows, (row) => row.metadata.event_date)];
   const entry = ([date, rows]) => h("li", h("h3", day(date)), memoryList(rows));

@@ -1,13 +1,14 @@
 // One project: what was done in it, what was learned about its files, its rules, and what an agent would be told.
 
-import { asking } from "../actions.js";
-import { call, checkout } from "../api.js";
+import { asking, notify } from "../actions.js";
+import { call, checkout, session } from "../api.js";
 import { h } from "../dom.js";
 import { addRule, selectableList } from "../editing.js";
-import { counted, day, listed, localDay } from "../format.js";
+import { counted, day, listed, localDay, number } from "../format.js";
 import { badge, card, choice, command, empty, field, filters, heading, hidden, link, note } from "../parts.js";
 import { offsetIn, offsetPager, orAny, searchBox, textArea, unlessRefused, views } from "../parts.js";
 import { memoryLink } from "../rows.js";
+import { breakable, formatted } from "../text.js";
 import { recurringLessons } from "./insights.js";
 import { results } from "./memory.js";
 
@@ -52,7 +53,7 @@ async function episodes(wanted) {
   const chosen = { ...ofProject, branch, user_id, time_from, time_to, offset: offsetIn(wanted), limit: EPISODES };
   const fields = h(
     ".fields",
-    choice("Branch", "branch", orAny(Object.keys(branches)), branch),
+    choice("Unmerged branch", "branch", orAny(Object.keys(branches)), branch),
     choice("Person", "user_id", orAny(Object.keys(users)), user_id),
     field("From (UTC)", "time_from", { type: "date", value: time_from }),
     field("To (UTC)", "time_to", { type: "date", value: time_to }),
@@ -77,18 +78,18 @@ function byDay({ memories, total, more }, wanted) {
 /** An episode's text has a line for each of its parts, such as "Request: …". */
 function episode({ id, content, metadata: about }) {
   const parts = Object.fromEntries(content.split("\n").map((line) => line.split(/: (.*)/s)));
-  const file = (path) => link(h("code", path), "work", { view: "Files", project: about.project, file: path });
+  const file = (path) => link(h("code", breakable(path)), "work", { view: "Files", project: about.project, file: path });
   return h(
     "li.memory.episode",
     { "data-key": id },
     memoryLink(id, parts.Request ?? "Work that was carried on"),
-    parts.Outcome && h("p.outcome", parts.Outcome),
-    parts.Open && h("p.outcome", h("b", "Still open: "), parts.Open),
+    parts.Outcome && h("p.outcome", formatted(parts.Outcome)),
+    parts.Open && h("p.outcome", h("b", "Still open: "), formatted(parts.Open)),
     about.files && h(".byline.files", about.files.map(file)),
     h(
       ".byline",
       h("span", [about.user_id, parts.Commit && `commit ${parts.Commit}`].filter(Boolean).join(" · ")),
-      badge(about.branch ?? "default branch"),
+      badge(about.merged_branch ? `merged from ${about.merged_branch}` : (about.branch ?? "default branch")),
       parts.Tests && badge(`tests ${parts.Tests}`, parts.Tests === "passed" ? "good" : "bad"),
     ),
   );
@@ -107,7 +108,8 @@ async function lessons(wanted) {
 
 async function files(wanted) {
   const { project, file } = wanted;
-  const { entities } = await call("list_entities", { project, kinds: ["lesson"], limit: FILES_SUGGESTED });
+  const ofLessons = { project, kinds: ["lesson"], limit: FILES_SUGGESTED };
+  const { entities, studied, total } = await call("list_entities", ofLessons);
   const known = entities.filter((each) => each.type === "file");
   const names = known.map((each) => each.name);
   const search = within(wanted, searchBox("file", file, "A file's path in the repository", "Show", names));
@@ -121,13 +123,14 @@ async function files(wanted) {
   const line = ({ name, memories }) =>
     h(
       "li.row.apart",
-      link(h("code", name), "work", { ...wanted, file: name }),
+      link(h("code", breakable(name)), "work", { ...wanted, file: name }),
       h("span.muted", counted(memories, "lesson")),
     );
   const list = known.length
-    ? h("ul.list", known.slice(0, FILES_LISTED).map(line))
+    ? h("ul.list.counted", known.slice(0, FILES_LISTED).map(line))
     : note("No lesson belongs to a file yet.");
-  return [search, card("The files with the most lessons", list)];
+  const sample = studied < total && note(`Counted in the latest ${number(studied)}. A file's page has them all.`);
+  return [search, card("The files with the most lessons", [sample, list])];
 }
 
 async function rules({ project }, projects, groups) {
@@ -157,41 +160,40 @@ async function rules({ project }, projects, groups) {
 }
 
 function proposal({ proposal_id, content, group_id, project, proposed_by, at }) {
-  const deciding = (label, verdict, text, done, hint) =>
-    asking(
-      label,
-      () => ({
-        title: `${label} this rule`,
-        text,
-        fields: h("blockquote", content),
-        run: () => call("review_proposal", { proposal_id, verdict }),
-        done,
-      }),
-      "",
-      hint,
-    );
+  const review = (verdict) => call("review_proposal", { proposal_id, verdict });
+  const question = (title, text, verdict, done) => () => ({
+    title,
+    text,
+    fields: h("blockquote", formatted(content)),
+    run: () => review(verdict),
+    done,
+  });
+  const adopted = ({ memories }) => notify("The rule is adopted.", { undo: () => takeBack(memories) });
+  const takeBack = async (outcomes) => {
+    for (const { id, decision, replaces } of outcomes) {
+      if (decision !== "noop") await call("forget", { memory_id: id });
+      if (replaces) await call("restore_memory", { memory_id: replaces });
+    }
+    await review("reopen");
+  };
+  const declined = () => notify("Declined.", { undo: () => review("reopen") });
   const binds = `It will bind the agents of everyone in ${group_id}, in ${project ?? "every project"}. To withdraw it later, archive it.`;
+  const stays = "Whoever proposed it keeps it as their own. It cannot be proposed again.";
   const actions = h(
     ".row",
-    deciding("Adopt", "adopt", binds, "The rule is adopted.", "Make it a rule for the whole group."),
-    deciding(
-      "Decline",
-      "decline",
-      "Whoever proposed it keeps it as their own. It cannot be proposed again.",
-      "Declined.",
-      "Leave it as the proposer's own.",
-    ),
+    asking("Adopt", question("Adopt this rule", binds, "adopt", adopted), "", "Make it a rule for the whole group."),
+    asking("Decline", question("Decline this rule", stays, "decline", declined), "", "Leave it as the proposer's own."),
   );
   const about = h(".byline", `proposed to ${group_id} by ${listed(proposed_by)} · ${localDay(at)}`);
   return h(
-    "section.card.row.apart",
+    "section.card.decision",
     { "data-key": proposal_id },
-    h(".memory", h("h3.content", content), about),
+    h(".memory", h("h3.content", formatted(content)), about),
     actions,
   );
 }
 
-async function briefing(wanted) {
+async function briefing(wanted, projects, groups) {
   const { project, branch, prompt } = wanted;
   const { branches } = await call("list_facets", { project });
   const question = within(
@@ -199,7 +201,7 @@ async function briefing(wanted) {
     textArea("A prompt, or nothing for the start of a session", "prompt", prompt, { rows: 3 }),
     h(
       ".fields",
-      choice("On the branch", "branch", [["", "The default one"], ...Object.keys(branches)], branch),
+      choice("On the branch", "branch", [["", "Default"], ...Object.keys(branches)], branch),
       h("button.primary", "Show"),
     ),
   );
@@ -207,7 +209,9 @@ async function briefing(wanted) {
   const answer = query
     ? told("With this prompt", { query, max_tokens: TOKENS.prompt }, project, branch)
     : told("As a session starts", { max_tokens: TOKENS.start, limit: FACTS_AT_START }, project, branch);
-  return [question, await unlessRefused(answer)];
+  const foreign = groups.filter((group) => group.projects.includes(project) && !session.roles[group.group_id]);
+  const caveat = ({ group_id }) => note(`You are not a member of ${group_id}, so its members' agents are told more.`);
+  return [question, await unlessRefused(answer), foreign.map(caveat)];
 }
 
 async function told(when, asked, project, branch) {

@@ -6,7 +6,14 @@ import { fill, h } from "../../dom.js";
 import { counted } from "../../format.js";
 import { badge, card, choice, field, link, note, offer, table } from "../../parts.js";
 import { isAdmin } from "../../rights.js";
+import { breakable } from "../../text.js";
 import { roleName } from "../../words.js";
+
+const BUILT_IN = {
+  default: "For a team that needs only one group.",
+  insights: "Its members see which topics go together.",
+  onboarding: "Newcomers wait here to be placed.",
+};
 
 export default function groups({ groups, joinable, fits }) {
   const federated = groups.filter((group) => group.federation_id);
@@ -21,10 +28,11 @@ export default function groups({ groups, joinable, fits }) {
     Group: (group) => [
       h(".row", h("b", group.group_id), group.reserved && badge("built in")),
       group.name !== group.group_id && h(".byline", group.name),
+      group.reserved && h(".byline", BUILT_IN[group.group_id]),
     ],
     ...(!isAdmin() && { "Your role": ({ group_id }) => roleName(session.roles[group_id]) }),
     Members: members,
-    Projects: (group) => group.projects.map((project) => h("p", link(project, "work", { project }))),
+    Projects: (group) => group.projects.map((project) => h("p", link(breakable(project), "work", { project }))),
     Federation: (group) => group.federation_id,
     "": (group) => [
       joinable.includes(group.group_id) &&
