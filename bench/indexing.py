@@ -14,6 +14,7 @@ from muniment_core.models import Embedder
 from muniment_core.records import Embedding, Memory, new_id
 from muniment_core.text.analysis import passage_starts
 from muniment_core.text.date_phrases import event_period
+from muniment_functions.domain.write.drafts import texts_to_embed
 from muniment_functions.language import entities
 
 UNDATED = datetime(2026, 1, 1, tzinfo=UTC)
@@ -38,12 +39,12 @@ class Indexer:
         return Indexed(view, evidence, max(memory.said_at for memory, _ in memories))
 
     def view(self, memories: list[Memory]) -> View:
-        new = sorted({passage for memory in memories for passage in memory.passages()} - self.vectors.keys())
+        new = sorted({passage for memory in memories for passage in texts_to_embed(memory)} - self.vectors.keys())
         self.vectors.update(zip(new, map(np.ndarray.tobytes, quantize(self.embedder.embed(new))), strict=True))
         record = self.embedder.record
         index = Index(record.name, record.dimensions)
         for memory in memories:
-            vectors = b"".join(map(self.vectors.__getitem__, memory.passages()))
+            vectors = b"".join(map(self.vectors.__getitem__, texts_to_embed(memory)))
             index.put(memory)
             index.put(Embedding(id=memory.id, model=record.name, vectors=vectors))
         return View(index, Reach(everything=True))

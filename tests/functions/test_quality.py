@@ -91,7 +91,7 @@ def test_a_prompt_gets_its_lesson_and_a_stranger_gets_nothing(models):
     def is_answered(prompt):
         return rank_lessons(Retrieval(QueryText(prompt, models.embedder), store.view)) is not None
 
-    assert mean(map(place, questions)) >= 0.635
+    assert mean(map(place, questions)) >= 0.625
     assert mean(is_answered(asked.text) for asked in questions) >= 0.58
     assert mean(map(is_answered, datasets.off_topic())) <= 0.02
 

@@ -43,7 +43,8 @@ BASE_FORMS = {form: base for base, *forms in map(str.split, _IRREGULAR.split(";"
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])"  # Indic vowel signs are letters here, though not to `re`
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:[-./\\@#']|_+|::?){_LETTER}+)*")
+_LETTERS = rf"(?:[a-zA-Z0-9]++|(?![\0-\x7f]){_LETTER})++"  # ASCII goes first, as its test is the quickest
+_TOKEN = re.compile(rf"{_LETTERS}(?:(?:[-./\\@#']|_+|::?){_LETTERS})*|[{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans(

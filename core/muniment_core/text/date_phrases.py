@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
+import re2
 from dateutil.relativedelta import relativedelta
 
 from muniment_core.text.dates import (
@@ -396,12 +397,15 @@ _HINT = pattern(
     rf"\b(?:(?:{MONTH}|{WEEKDAY}|{SEASON}|{UNIT}s?|ago|from now|yesterday|to(?:day|night|morrow)|morning|afternoon"
     rf"|evening|q[1-4]|(?:hour|minute)s?(?= back| from))\b|(?:1[5-9]|2[01])\d\d(?!\d))|{CJK_WORD}|\d月"
 )
+# RE2 tells in a tenth of the time that a text has none. It knows no lookahead, so it is given the pattern without.
+_POSSIBLE_HINT = re2.compile(re.sub(r"\(\?[=!][^)]*\)", "", _HINT.pattern).encode())
 _HINT_REACH = 64
 _CODE_SPAN = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _RANGE = pattern(r"\bbetween (?:the )?\| and (?:the )?$|\bfrom (?:the )?\| (?:to|until|till|through|[-–]) (?:the )?$")
-_LOOSE_TIME = pattern(
+_LOOSE_TIME = re2.compile(
     rf"\b(?:(?:{COUNT}|many|some|for|every|each)[- ](?:{UNIT}|hour|minute)s?|ago|recently|lately|the other day"
-    r"|a while back|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b"
+    r"|a while back|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b".encode()
 )
 
 
@@ -431,7 +435,12 @@ def event_period(text: str, said: datetime) -> Period | None:
 
 def mentions_loose_time(text: str) -> bool:
     """Whether a text speaks of time in a way that gives no period: a time of day, a duration, "recently"."""
-    return bool(_LOOSE_TIME.search(text))
+    return bool(_LOOSE_TIME.search(_for_re2(text)))
+
+
+def _for_re2(text: str) -> bytes:
+    """In lower case, which for bytes is that of ASCII alone."""
+    return text.encode(errors="replace").lower()
 
 
 def _mentions(text: str, now: datetime) -> Iterator[_Mention]:
@@ -497,6 +506,8 @@ def _single_dates(text: str, now: datetime) -> Iterator[_Mention]:
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
+    if not _POSSIBLE_HINT.search(_for_re2(text)):
+        return
     start = end = 0
     for hint in _HINT.finditer(text):
         if hint.start() - _HINT_REACH > end:

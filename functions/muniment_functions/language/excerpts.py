@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,6 +19,12 @@ _BOLD = re.compile(r"\*\*(?<![\w*/]..)(?<!\w\(..)(?=[^\s/])([^*\n]{1,300})(?<=[^
 _MARKS = re.compile(r"^ *#{1,6} |(?<=```)[a-z]+$|^[-=|: ]{3,}$", re.MULTILINE)
 _TITLE = re.compile(r"^ *#{1,6} (.*[^\s:?*])(?=\n)", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} |(?:\d+\. )?\*\*[^*\n]{1,90}\*\*:?$|[-=_*]{3,}$")
+_UNSPOKEN = re.compile(
+    r"""(?![g-z ])(?: [`*|=_/\\()\[\]{}<>"~\u2014\u2190-\u2bff]+ | (?<!\w)\#+ | (?<!\d)-+ | -(?!\d) | [.:](?=[A-Za-z])
+    | (?<=[a-z])(?=[A-Z]) | (?<=[A-Z])(?=[A-Z][a-z]{2})  # the humps of a name
+    | \b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b )  # a hash""",
+    re.VERBOSE,
+)
 
 
 class Span(NamedTuple):
@@ -33,7 +40,8 @@ class _Unit(NamedTuple):
     is_prose: bool = True
 
 
-def spans(text: str, is_filler: Callable[[str], bool]) -> list[Span]:
+@lru_cache(maxsize=512)  # a turn's passages, its lessons and its episode each ask
+def spans(text: str, is_filler: Callable[[str], bool] | None) -> tuple[Span, ...]:
     """They leave out nothing but white space. No excerpt holds a sentence that `is_filler`."""
     found: list[Span] = []
     for is_prose, group in groupby(_units(text, is_filler), lambda unit: unit.is_prose):
@@ -43,12 +51,17 @@ def spans(text: str, is_filler: Callable[[str], bool]) -> list[Span]:
             kept -= 1  # what it introduced is left out
         found += _packed(run[:kept])
         found += [Span(run[kept].start, run[-1].end, is_prose=False)] if run[kept:] else []
-    return found
+    return tuple(found)
 
 
 def flattened(text: str) -> str:
     """On one line, without the marks of Markdown's headings, emphasis and rules."""
     return " ".join(_MARKS.sub("", _TITLE.sub(r"\1:", _BOLD.sub(r"\1", text))).split())
+
+
+def as_words(text: str) -> str:
+    """For the embedder, to which each mark of Markdown or of code is a token: nearly a third of a session's."""
+    return " ".join(_UNSPOKEN.sub(" ", text).split()) or text
 
 
 def opening(text: str, characters: int) -> str:
@@ -79,11 +92,12 @@ def _introduces(sentence: str) -> bool:
     return len(sentence) <= LONGEST_LABEL and (bool(_HEADING.match(sentence)) or sentence.rstrip("*").endswith(":"))
 
 
-def _units(text: str, is_filler: Callable[[str], bool]) -> Iterator[_Unit]:
+def _units(text: str, is_filler: Callable[[str], bool] | None) -> Iterator[_Unit]:
     position = 0
     for code in (*CODE_BLOCK.finditer(text), None):
         for unit in _sentences(text, position, code.start() if code else len(text)):
-            yield unit._replace(is_prose=not is_filler(text[unit.start : unit.end].strip()))
+            is_left_out = is_filler and is_filler(text[unit.start : unit.end].strip())
+            yield unit._replace(is_prose=False) if is_left_out else unit
         if code:
             yield _Unit(code.start(), code.end(), 0, len(code[0]) <= LONGEST_CODE)
             position = code.end()

@@ -173,7 +173,7 @@ def test_event_period_is_when_the_news_happened(text, expected):
 
 
 def test_loose_times_are_durations_and_clock_times():
-    assert all(map(mentions_loose_time, ["for three years", "recently", "at 5 pm", "on Mondays"]))
+    assert all(map(mentions_loose_time, ["for three years", "recently", "at 5 pm", "on Mondays", "\ud800é NOON"]))
     assert not any(map(mentions_loose_time, ["May I ask?", "Use port 2019.", "Have a nice day!", ""]))
 
 

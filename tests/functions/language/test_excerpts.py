@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from muniment_functions.language.excerpts import LONGEST, flattened, spans
+from muniment_functions.language.excerpts import LONGEST, as_words, flattened, spans
 from muniment_functions.language.reports import is_filler, only_requests, open_items
 from muniment_functions.language.tracebacks import condensed
 
@@ -104,3 +104,17 @@ def test_what_is_left_can_be_said_in_many_ways(report, words):
 )
 def test_a_finding_beside_a_lead_in_is_no_filler(sentence, is_idle):
     assert is_filler(sentence) == is_idle
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("## Fix\n- **Cause:** `retryUpload()` in app/http_pool.py", "Fix Cause: retry Upload in app http pool py"),
+        ("| HTTPServer | 1a2b3c4d → decade |\n|---|---|", "HTTP Server decade"),
+        ("It's C# or C++, v1.2 on 2026-07-01, 12345678 rows?", "It's C# or C++, v1.2 on 2026-07-01, 12345678 rows?"),
+        ("**上传**超时了。", "上传 超时了。"),
+        ("***", "***"),
+    ],
+)
+def test_the_embedder_reads_the_words_of_markdown_and_code(text, words):
+    assert as_words(text) == words

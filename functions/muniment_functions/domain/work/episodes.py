@@ -33,7 +33,7 @@ class Episode:
     def files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(file for turn in self.turns for file in turn.files))[:MOST_FILES]
 
-    @property
+    @cached_property
     def work(self) -> Work:
         done = [turn.work for turn in self.turns if turn.work]
         commits = tuple(dict.fromkeys(commit for work in done for commit in work.commits))

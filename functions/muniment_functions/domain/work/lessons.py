@@ -79,8 +79,8 @@ def _spans(turn: Memory) -> list[Span]:
     form = form_of(turn)
     if form == "question" or (form == "remark" and len(turn.content) <= LONGEST_LEAD_IN):
         return []
-    found = spans(turn.content[:LONGEST_READ], (lambda _: False) if is_typed(turn) else is_filler)
-    return [*found, Span(LONGEST_READ, len(turn.content), False)] if len(turn.content) > LONGEST_READ else found
+    found = spans(turn.content[:LONGEST_READ], None if is_typed(turn) else is_filler)
+    return [*found, Span(LONGEST_READ, len(turn.content), False)] if len(turn.content) > LONGEST_READ else list(found)
 
 
 def _features(text: str, turn: Memory, place: int) -> dict[str, float]:

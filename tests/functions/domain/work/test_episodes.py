@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from muniment_core.index import Reach, View
 from muniment_functions.domain.work import episodes
 from muniment_functions.ingest import transcripts
 from tests.functions.domain.work.sessions import CAUSE, FIX, THEME, agent, at, listed, told, user, work
@@ -18,6 +20,17 @@ def test_an_episode_is_a_request_and_what_came_of_it(dev):
         "Commit: 1a2b3c4 Release the pool's lock before sleeping",
         "Tests: passed",
     ]
+
+
+def test_an_episode_is_found_by_meaning_and_nothing_is_embedded_twice(dev, models, monkeypatch):
+    embed, read = models.embedder.embed, []
+    monkeypatch.setattr(models.embedder, "embed", lambda texts: read.extend(texts) or embed(texts))
+    work(dev, "s", *FIX, *THEME)
+    assert len(read) == len(set(read)) and sum(map(len, read)) <= sum(len(turn["text"]) for turn in (*FIX, *THEME))
+    view = View(dev.host.appliance.services.ledger.index, Reach(everything=True))
+    rows = np.array([view.row_of(episode["id"]) for episode in listed(dev, "episode")])
+    cosines = view.vectors(rows) @ embed(["file transfers stall on a mutex", "night mode switch for the website"]).T
+    assert cosines.argmax(axis=0).tolist() == [0, 1] and cosines.diagonal().min() > 0.3
 
 
 def test_lessons_are_excerpts_that_carry_their_episodes_files(dev):
