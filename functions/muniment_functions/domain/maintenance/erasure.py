@@ -199,9 +199,13 @@ async def _other_changes(context: Context, doomed: dict[str, Memory], holders: s
             if other.id not in doomed:
                 redact(Memory, msgspec.to_builtins(other))
     for kind in _other_kinds():
-        async for rows in context.services.ledger.store.pages(kind.table):
-            for row in rows:
-                redact(kind, row)
+        if holders or kind.cascades_from != ("id",):
+            async for rows in context.services.ledger.store.pages(kind.table):
+                for row in rows:
+                    redact(kind, row)
+        else:  # only a record with an erased id can be affected
+            for record in await context.fetch(kind, list(redactor.erased)):
+                redact(kind, msgspec.to_builtins(record))
     return batch
 
 
