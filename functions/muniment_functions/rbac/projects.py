@@ -82,8 +82,8 @@ async def get_project(context: Context, request: OneProject) -> ProjectShown:
     """Show which of your groups a project is bound to, what you share from it, and how many proposals wait for you."""
     project = _project(context, request)
     group = bound_group(context, project)
-    lessons = own_in(context, project, ["lesson"])
-    shared = sum([bool(lesson.shared_with) async for lesson in paced(lessons.newest_first())])
+    audiences = own_in(context, project, ["lesson"]).counts("audience")
+    shared = sum(count for audience, count in audiences.items() if len(audience) > 1)
     role = context.caller.role_in(group_space(group)) if group else None
     waiting = await offers(context, group) if group else []
     return ProjectShown(project, group, role, bool(sharing_group(context, project)), shared, len(waiting))
