@@ -85,7 +85,15 @@ def wording(text: str) -> str:
 
     The capital stays in a quotation, a path, a name from code, and a unit's symbol such as "Mb".
     """
+    if len(text) <= PASSAGE_CHARACTERS:
+        return _short_wording(text)
     return _long_wording(text) if len(text) > LONG_TEXT else _wording(text)
+
+
+@lru_cache(maxsize=1024)
+def _short_wording(text: str) -> str:
+    """An import asks for each statement's five times."""
+    return _wording(text)
 
 
 @lru_cache(maxsize=4)

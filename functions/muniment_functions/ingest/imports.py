@@ -1,5 +1,6 @@
 """Bulk import of statements that are already atomic."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from msgspec import Meta
 from muniment_core.changes import Batch
 from muniment_core.index import Aliases, Filter
 from muniment_core.pacing import LONG_TEXT, offloaded, paced
-from muniment_core.records import Memory
+from muniment_core.records import Embedding, Memory
 from muniment_core.text.analysis import wording
 from muniment_core.text.dates import parse_period
 from muniment_core.vocabulary import Label, Tags
@@ -18,6 +19,8 @@ from muniment_functions.runtime.arguments import Identifier, Text, Time
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation
 from muniment_functions.runtime.permissions import Permission
+
+STATEMENTS_PER_PART = 125  # one part is embedded while the next is read
 
 
 class Given(Request, frozen=True):
@@ -42,15 +45,24 @@ class Imported(Reply):
 async def import_memories(context: Context, request: Import) -> Imported:
     """Store up to 1,000 statements as given, all or none, leaving out exact duplicates."""
     audience = place_for(context, request.group_id, None, request.project).audience
-    drafts = [await _drafted(context, request, given) async for given in paced(request.memories)]
-    unknown = await _unknown(context, drafts)
-    embeddings = {embedding.id: embedding for embedding in await embed(context, unknown)}
+    unknown: list[Memory] = []
+    parts: list[asyncio.Task[list[Embedding]]] = []
+    try:
+        for start in range(0, len(request.memories), STATEMENTS_PER_PART):
+            part = request.memories[start : start + STATEMENTS_PER_PART]
+            new = await _unknown(context, [await _drafted(context, request, given) async for given in paced(part)])
+            unknown += new
+            parts.append(asyncio.create_task(embed(context, new)))
+        embeddings = {embedding.id: embedding for embedded in await asyncio.gather(*parts) for embedding in embedded}
+    finally:
+        for task in parts:
+            task.cancel()
 
     async def write(batch: Batch) -> Imported:
         added = await _unknown(context, unknown)
         for memory in added:
             batch.put(memory, embeddings[memory.id])
-        return Imported(len(added), len(drafts) - len(added))
+        return Imported(len(added), len(request.memories) - len(added))
 
     return await context.transact(write, *audience)
 

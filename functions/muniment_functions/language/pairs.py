@@ -26,6 +26,7 @@ from muniment_functions.language.tokens import Word, form, stems, unmatched
 LONGEST_STATEMENT = 1200
 _GLUE = lexicon.ARTICLES | lexicon.AUXILIARIES | lexicon.PREPOSITIONS | lexicon.FILLERS
 _GLUE |= {"'s", "and", "that", "not", "never", "no"}
+_MARK_WORDS = frozenset(lexicon.MARKS)
 _ENGLISH = listed("the is are were has have my our we i you it of to with for and not never always")
 
 # "<subject> <verb> <preposition> <value>" gives the subject's attribute that value.
@@ -123,11 +124,11 @@ class Difference:
 
     @cached_property
     def gone(self) -> frozenset[str]:
-        return unmatched(self.old.content, self.new.content) - lexicon.MARKS.keys()
+        return unmatched(self.old.content, self.new.content) - _MARK_WORDS
 
     @cached_property
     def come(self) -> frozenset[str]:
-        return unmatched(self.new.content, self.old.content) - lexicon.MARKS.keys()
+        return unmatched(self.new.content, self.old.content) - _MARK_WORDS
 
     @property
     def clauses(self) -> tuple[Clause, Clause]:

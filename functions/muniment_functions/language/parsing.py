@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ Tense = Literal["past", "present", "future"]
 ADVERBS = lexicon.FILLERS - {"up", "back"} | set(lexicon.MARKS) - {"another", "extra", "additional", "if", "unless"}
 ADVERBS |= {"not", "never", "always", "usually", "often", "rarely", "only", "mostly", "normally", "all", "strongly"}
 _NEVER_BEFORE_A_VERB = lexicon.DETERMINERS - {"this", "all"} | lexicon.PREPOSITIONS | {"and", "new"}
+_RELAYING = lexicon.REPORTING | lexicon.BELIEVING
 
 Words = tuple[Word, ...]
 
@@ -63,11 +65,7 @@ def _find_in_plain(words: Words, *, commanded: bool) -> int | None:
     candidates = [index for index in range(1, end) if _agrees(words[index - 1], words[index])]
     auxiliary = next((index for index in range(1, end) if _is_auxiliary(words[index])), None)
     if auxiliary is not None:
-        reporting = (
-            index
-            for index in candidates
-            if words[index].stem in lexicon.REPORTING | lexicon.BELIEVING | lexicon.INTENDING
-        )
+        reporting = (index for index in candidates if words[index].stem in _RELAYING | lexicon.INTENDING)
         return next((index for index in reporting if index < auxiliary - 1), auxiliary)
     # In "the test runs take an hour", the first of two neighbours is a noun.
     if candidates:
@@ -225,6 +223,7 @@ def _preposition(words: Words, index: int) -> str:
     return "time" if any(later.text == "ago" for later in words[index + 2 : index + 3]) else ""
 
 
+@lru_cache(maxsize=1024)  # a text of several sentences is compared whole, and then by each
 def read_clauses(sentence: str) -> tuple[Clause, ...]:
     marks = {"question"} if sentence.endswith(("?", "？")) else set()
     if aside := _ASIDE.match(sentence):
@@ -241,7 +240,7 @@ def read_clauses(sentence: str) -> tuple[Clause, ...]:
     marks |= {mark for clause in clauses for mark in clause.marks & {"doubt", "reported"}}
     if len(clauses) > 1 and any("condition" in clause.marks for clause in clauses):
         marks.add("doubt")
-    return tuple(replace(clause, marks=clause.marks | marks) for clause in clauses)
+    return tuple(replace(clause, marks=clause.marks | marks) if marks else clause for clause in clauses)
 
 
 def is_aside(sentence: str) -> bool:
@@ -357,7 +356,7 @@ def _is_negated(words: Words) -> bool:
 def _attitudes(predicate: _Predicate, subject: Words, words: Words) -> set[str]:
     marks = set()
     commanded = not _content(subject) or predicate.modal in ("must", "should")
-    reports = predicate.verb in lexicon.REPORTING | lexicon.BELIEVING and not commanded
+    reports = predicate.verb in _RELAYING and not commanded
     if reports or any(word.text == "according" for word in words):
         marks.add("reported")
     if predicate.verb == "find" and predicate.tense == "present":

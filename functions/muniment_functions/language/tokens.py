@@ -1,7 +1,9 @@
 """Tokenisation and lemmatisation: a sentence as words, each with its stem and the kind of value that it is."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from muniment_functions.language import lexicon
@@ -52,8 +54,13 @@ def form(word: Word) -> str:
 
 def unmatched(these: frozenset[str], those: frozenset[str]) -> frozenset[str]:
     """The stems that have no relative among the others, as "storage" has in "store"."""
-    roots = {_SUFFIX.sub("", stem) for stem in those}
-    return frozenset(stem for stem in these - those if _SUFFIX.sub("", stem) not in roots)
+    roots = set(map(_root, those))
+    return frozenset(stem for stem in these - those if _root(stem) not in roots)
+
+
+@lru_cache(maxsize=1 << 13)
+def _root(stem: str) -> str:
+    return _SUFFIX.sub("", stem)
 
 
 def stems(words: tuple[Word, ...]) -> frozenset[str]:
@@ -86,7 +93,8 @@ def _respelled(tokens: list[str]) -> list[str]:
     return result
 
 
-def _read(token: str, *, named: bool) -> list[Word]:
+@lru_cache(maxsize=1 << 13)
+def _read(token: str, *, named: bool) -> Sequence[Word]:
     text = token.lower()
     if _PLAIN.fullmatch(text) or text in lexicon.MONTHS:
         return [_plain_word(text, capital=token != text and named)]

@@ -1,6 +1,7 @@
 import pytest
 
 from muniment_core.errors import Invalid, TooLarge
+from muniment_functions.ingest import imports
 
 
 def test_statements_are_stored_as_given_and_found(ann):
@@ -45,3 +46,15 @@ def test_secrets_are_masked(ann):
 def test_a_working_note_that_will_expire_does_not_stand_for_an_imported_fact(ann):
     ann.add("The pager is with Kim.", tier="short_term")
     assert ann.import_texts("The pager is with Kim.") == {"added": 1, "duplicates": 0}
+
+
+def test_a_request_of_several_parts_is_still_one(ann, monkeypatch):
+    monkeypatch.setattr(imports, "STATEMENTS_PER_PART", 2)
+    texts = ["Builds use Bazel.", "Lunch is at noon.", "builds use bazel", "The pager is with Kim.", "I like tea."]
+    with pytest.raises(Invalid, match="last spring"):
+        ann.call(
+            "import_memories",
+            memories=[*({"content": text} for text in texts), {"content": "Bad.", "event_time": "last spring"}],
+        )
+    assert ann.import_texts(*texts) == {"added": 4, "duplicates": 1}
+    assert ann.finds("favourite hot drink")[0] == "I like tea."

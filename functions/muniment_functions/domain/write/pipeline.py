@@ -128,23 +128,28 @@ async def store_facts(
 
     `raw` holds that message, if it is to be kept as their source. `how` is for the `FactWriter`.
     """
-    embeddings = await embed(context, [*facts, *raw])
+    embeddings = await embed(context, facts)
+    raw_embeddings = asyncio.create_task(embed(context, raw))  # on another core, while the facts are compared
 
     async def write(batch: Batch) -> Added:
         writer = FactWriter(context, batch, **how)
         replaced = _replaced(context, facts[0], replaces)
-        each = paced(zip(facts, embeddings, strict=False))
+        each = paced(zip(facts, embeddings, strict=True))
         kept = [await writer.add(fact, vectors, replaced) async for fact, vectors in each]
         writer.link(atoms, first)
         for memory in kept:
             batch.put(*(edge(memory, "BECAUSE", reason, context.now) for reason in reasons if reason != memory.id))
         if raw and {memory.id for memory in kept} & {fact.id for fact in facts}:
             if not context.view.get(raw[0].id):
-                batch.put(raw[0], embeddings[-1])
+                batch.put(raw[0], *await raw_embeddings)
             writer.cite(raw[0].id)
         return writer.reply
 
-    return await write(Batch()) if dry_run else await context.transact(write, *facts[0].audience)
+    writing = write(Batch()) if dry_run else context.transact(write, *facts[0].audience)
+    try:
+        return await writing
+    finally:
+        raw_embeddings.cancel()  # facts that were all known need no source
 
 
 def _source(
