@@ -368,7 +368,8 @@ class Index:
         self.edited = Postings[str]()  # by file
         self.referrers = Postings[str]()  # by the id that they name, and only their first rows
         self.edges: dict[str, Edge] = {}
-        self.edges_at: dict[str, frozenset[str]] = {}
+        # Each set is replaced, never changed. Not frozensets: a pickler in fast mode fails after fifty of those.
+        self.edges_at: dict[str, set[str]] = {}
         self.disputes: set[str] = set()
         self._thread_tails: dict[int, int] = {}
 
@@ -389,7 +390,7 @@ class Index:
                 else:
                     self.disputes.discard(record.id)
                 for end in (record.source, record.target):
-                    self.edges_at[end] = self.edges_at.get(end, frozenset()) | {record.id}
+                    self.edges_at[end] = self.edges_at.get(end, set()) | {record.id}
 
     async def put_paced(self, record: Record) -> None:
         """As `put`, but searches go on while a long text is indexed or the arrays grow.
@@ -420,7 +421,7 @@ class Index:
         if kind is Edge and (edge := self.edges.pop(record_id, None)):
             self.disputes.discard(record_id)
             for end in (edge.source, edge.target):
-                self.edges_at[end] -= {record_id}
+                self.edges_at[end] = self.edges_at[end] - {record_id}
         elif kind is Memory and record_id in self.first_rows:
             rows = self.rows_of(record_id)
             self._relink(rows, self.at(rows.start), None)

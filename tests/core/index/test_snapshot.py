@@ -42,6 +42,12 @@ def test_a_loaded_index_answers_alike_and_goes_on(index, tmp_path):
     assert answers(loaded) == answers(index)
 
 
+def test_an_index_with_many_links_is_saved(tmp_path):
+    names = [f"m{number}" for number in range(100)]
+    index = indexed(memory("why"), *map(memory, names), *(edge(name, "BECAUSE", "why") for name in names))
+    assert len(view_of(snapshot.load(save(index, tmp_path))[0]).edges("why")) == 100
+
+
 def test_a_flipped_bit_or_a_cut_anywhere_is_noticed(index, tmp_path):
     path = save(index, tmp_path)
     whole = path.read_bytes()
