@@ -47,9 +47,8 @@ _LETTERS = rf"(?:[a-zA-Z0-9]++|(?![\0-\x7f]){_LETTER})++"  # ASCII goes first, a
 _TOKEN = re.compile(rf"{_LETTERS}(?:(?:[-./\\@#']|_+|::?){_LETTERS})*|[{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ACCENT = re.compile("[\u0300-\u036f]")
-_PLAIN = str.maketrans(
-    {"’": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "æ": "ae", "œ": "oe", "ı": "i"}
-)
+_PLAIN = {"’": "'", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "æ": "ae", "œ": "oe", "ı": "i"}
+_HAS_A_PLAIN_FORM = re.compile(f"[{''.join(_PLAIN)}]")  # `str.translate` would look up every character
 _CLITIC = re.compile(r"(?i)(?:n't|'(?:s|m|d|re|ve|ll))$")
 _SEGMENT = re.compile(r"[/\\]")
 _JOINT = re.compile(r"[-./\\@#'_:]+")
@@ -69,11 +68,22 @@ def fold(text: str) -> str:
     """Without accents and width variants. Case stays, as it shows where the parts of a camelCase name begin."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).translate(_PLAIN)
+    unaccented = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return _HAS_A_PLAIN_FORM.sub(lambda found: _PLAIN[found[0]], unaccented)
 
 
 def terms(text: str) -> list[str]:
     """Stems, without stop words. Codes, paths and compound names count both whole and by part."""
+    return list(_passage_terms(text.strip())) if len(text) <= PASSAGE_CHARACTERS else _terms(text)
+
+
+@lru_cache(maxsize=2048)
+def _passage_terms(text: str) -> tuple[str, ...]:
+    """An excerpt is read when it is chosen, and is then indexed both in its turn and as a lesson."""
+    return tuple(_terms(text))
+
+
+def _terms(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.findall(fold(text)):
         found += _characters_and_pairs(token) if _IS_UNSPACED(token) else _token_terms(token[:_LONGEST_TOKEN])

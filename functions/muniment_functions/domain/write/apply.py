@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from muniment_core.changes import Batch
 from muniment_core.index.index import Scores
+from muniment_core.pacing import paced
 from muniment_core.records import Embedding, Memory
 from muniment_core.records.writes import Restatement
 from muniment_core.text.analysis import wording
@@ -115,13 +116,23 @@ class FactWriter:
             await carry_disputes(self._context, self._batch, kept)
         return kept
 
-    def link(self, atoms: Sequence[Atom], first: int = 0) -> None:
-        """The links among the atoms that were added, which start at number `first` of their message."""
-        for atom, memory in zip(atoms, self._added, strict=True):
+    async def add_linked(
+        self,
+        atoms: Sequence[Atom],
+        facts: Sequence[Memory],
+        embeddings: Sequence[Embedding],
+        first: int,
+        replaces: Memory | None = None,
+    ) -> list[Memory]:
+        """Add the atoms' facts, and the links among them. They start at number `first` of their message."""
+        each = paced(zip(facts, embeddings, strict=True))
+        kept = [await self.add(fact, embedding, replaces) async for fact, embedding in each]
+        for atom, memory in zip(atoms, kept, strict=True):
             for kind, number in atom.links:
                 place = number - first
-                if 0 <= place < len(atoms) and self._added[place].id != memory.id:
-                    self._batch.put(edge(memory, kind, self._added[place].id, self._context.now))
+                if 0 <= place < len(atoms) and kept[place].id != memory.id:
+                    self._batch.put(edge(memory, kind, kept[place].id, self._context.now))
+        return kept
 
     def cite(self, source_id: str) -> None:
         """Name a source on all that was added, the known facts too: it holds their words, and goes stale with them."""
@@ -177,9 +188,9 @@ class FactWriter:
 
     async def _compared(self, new: Memory, rivals: list[Memory]) -> list[Known]:
         nli, caller = self._context.models.nli, self._context.caller
-        compared = await compare_each(rivals, new, nli)
+        compared = await compare_each(rivals, new, nli, until_repeated=True)
         known = []
-        for old, (comparison, when) in zip(rivals, compared, strict=True):
+        for old, (comparison, when) in zip(rivals, compared, strict=False):
             if comparison.relation == "changed" and old.said_at <= new.said_at < await self._last_said(old):
                 when = "earlier"
             known.append(Known(old, comparison.relation, comparison.reason, when, may_alter(caller, old)))

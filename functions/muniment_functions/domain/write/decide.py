@@ -18,11 +18,24 @@ from muniment_functions.language.conventions import compare_conventions, takes_b
 _UNRELATED = Comparison("compatible", "both can hold")
 
 
-async def compare_each(olds: Sequence[Memory], new: Memory, nli: Nli) -> list[tuple[Comparison, Order]]:
-    """It runs on a thread, except when all are exact repeats, which need no model."""
-    if all(old.content == new.content for old in olds):
-        return [compare_memories(old, new, nli) for old in olds]
-    return await asyncio.to_thread(lambda: [compare_memories(old, new, nli) for old in olds])
+async def compare_each(
+    olds: Sequence[Memory], new: Memory, nli: Nli, *, until_repeated: bool = False
+) -> list[tuple[Comparison, Order]]:
+    """It runs on a thread, except when all are exact repeats, which need no model.
+
+    With `until_repeated` it ends at the writer's own memory of the same fact, after which `decide` heeds no other.
+    """
+
+    def in_turn() -> list[tuple[Comparison, Order]]:
+        compared = []
+        for old in olds:
+            comparison, when = compare_memories(old, new, nli)
+            compared.append((comparison, when))
+            if until_repeated and comparison.relation == "same" and old.owner == new.owner:
+                break
+        return compared
+
+    return in_turn() if all(old.content == new.content for old in olds) else await asyncio.to_thread(in_turn)
 
 
 def compare_memories(old: Memory, new: Memory, nli: Nli) -> tuple[Comparison, Order]:

@@ -133,10 +133,7 @@ async def store_facts(
 
     async def write(batch: Batch) -> Added:
         writer = FactWriter(context, batch, **how)
-        replaced = _replaced(context, facts[0], replaces)
-        each = paced(zip(facts, embeddings, strict=True))
-        kept = [await writer.add(fact, vectors, replaced) async for fact, vectors in each]
-        writer.link(atoms, first)
+        kept = await writer.add_linked(atoms, facts, embeddings, first, _replaced(context, facts[0], replaces))
         for memory in kept:
             batch.put(*(edge(memory, "BECAUSE", reason, context.now) for reason in reasons if reason != memory.id))
         if raw and {memory.id for memory in kept} & {fact.id for fact in facts}:

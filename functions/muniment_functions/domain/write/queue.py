@@ -148,9 +148,7 @@ async def _process(context: Context, work: PendingWrite, slots: asyncio.Semaphor
             batch.put(replace(latest, status="done", omitted=len(atoms) - first))
             return False
         writer, read = FactWriter(author, batch, one_message=True, in_order=False), first + len(facts)
-        async for fact, embedding in paced(zip(facts, vectors, strict=True)):
-            await writer.add(fact, embedding)
-        writer.link(atoms[first:read], first)
+        await writer.add_linked(atoms[first:read], facts, vectors, first)
         status: Status = "done" if read >= total else "pending"
         batch.put(replace(latest, status=status, read=read, omitted=len(atoms) - total, changed_at=context.now))
         if work.transient and 0 < read == len(atoms):

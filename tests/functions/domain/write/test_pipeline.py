@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from muniment_core.errors import Conflict, Invalid, NotFound
+from muniment_functions.domain.write import decide
 from tests.hosts import Agent
 
 BERLIN, LISBON = "I live in Berlin.", "I moved to Lisbon."
@@ -238,3 +239,11 @@ def test_any_order_of_moves_leaves_one_history_that_ends_in_the_latest(ann, move
     latest = max(reversed(moves), key=lambda move: move[1])[0]
     assert facts(ann, user_id=user) == [f"I live in {latest}."]
     assert {version["id"] for version in ann.call("get_memory", memory_id=min(ids))["history"]} == ids
+
+
+def test_a_repeat_in_other_words_is_compared_with_nothing_further(ann, monkeypatch):
+    ann.import_texts("The staging database runs in Dublin.", "The staging database is backed up nightly.")
+    compare, olds = decide.compare, []
+    monkeypatch.setattr(decide, "compare", lambda old, *rest, **how: olds.append(old) or compare(old, *rest, **how))
+    (outcome,) = ann.call("add_memory", message="FYI: staging database runs in Dublin!")["memories"]
+    assert (outcome["decision"], olds) == ("noop", ["The staging database runs in Dublin."])
