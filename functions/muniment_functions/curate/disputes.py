@@ -30,7 +30,7 @@ from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation
 from muniment_functions.runtime.permissions import Permission
 
-EXAMINED = 1000
+READ_AT_ONCE = 1000
 
 
 class Dispute(Reply, omit_defaults=True):
@@ -127,22 +127,19 @@ class SettledDisputes(Reply):
 
 @operation(needs=Permission.READ, effect="reads")
 async def list_settled_conflicts(context: Context, request: DisputeListing) -> SettledDisputes:
-    """List the disputes that have been settled, the latest first. resolve_contradiction can reopen them.
-
-    A call looks through 1,000 settlements at most, so a page can be short. Go on while there is a `next_cursor`.
-    """
+    """List the disputes that have been settled, the latest first. resolve_contradiction can reopen them."""
     view = _narrowed(context, request, "lesson", superseded=True, archived=True)
     theirs = view.where(Filter(owners=[request.owner], superseded=True, archived=True)) if request.owner else view
-    examined = await context.latest(Settlement, _time_in(request.cursor) if request.cursor else None, EXAMINED)
-    closed = [link for link in view.edges_by_id(each.id for each in examined) if link.resolution]
-    links = {link.id: link for link in _belonging(context, request, closed) if _has_side(theirs, link)}
     # One answer settles the disputes between all copies of two facts at the same instant, and is listed once.
-    answers = {each.at: each for each in examined if each.id in links}
+    answers: dict[datetime, SettledDispute] = {}
+    before = _time_in(request.cursor) if request.cursor else None
+    while len(answers) <= request.limit and (read := await context.latest(Settlement, before, READ_AT_ONCE)):
+        closed = [link for link in view.edges_by_id(each.id for each in read) if link.resolution]
+        links = {link.id: link for link in _belonging(context, request, closed) if _has_side(theirs, link)}
+        answers |= {each.at: _settled(each, links[each.id]) for each in read if each.id in links}
+        before = read[-1].at
     page, following = paginate(answers.values(), request.limit)
-    shown = [_settled(each, links[each.id]) for each in page]
-    if following:
-        return SettledDisputes(shown, page[-1].at.isoformat())
-    return SettledDisputes(shown, examined[-1].at.isoformat() if len(examined) == EXAMINED else None)
+    return SettledDisputes(page, page[-1].settled_at.isoformat() if following else None)
 
 
 def _time_in(cursor: str) -> datetime:

@@ -76,7 +76,7 @@ def settled(agent, **arguments):
     return [page, *settled(agent, **arguments | {"cursor": reply["next_cursor"]})] if reply["next_cursor"] else [page]
 
 
-def test_settled_disputes_are_paged_by_time_and_a_call_examines_only_so_many(host, ann, bob, monkeypatch):
+def test_settled_disputes_are_paged_by_time_and_hidden_ones_leave_no_trace(host, ann, bob, monkeypatch):
     def settle(agent, thing):
         old, new = agent.add(f"I like {thing}."), agent.add(f"I do not like {thing}.")
         agent.call("resolve_contradiction", from_id=new, to_id=old, resolution="confirm")
@@ -87,7 +87,7 @@ def test_settled_disputes_are_paged_by_time_and_a_call_examines_only_so_many(hos
     figs = settle(ann, "figs")
     assert settled(ann, limit=2) == [[figs, jazz], [tea]]
     assert settled(host.admin, owner="bob", limit=1)[1] == [rain]
-    monkeypatch.setattr(disputes, "EXAMINED", 2)
-    assert settled(ann) == [[figs], [jazz], [tea]]
+    monkeypatch.setattr(disputes, "READ_AT_ONCE", 2)
+    assert settled(ann) == [[figs, jazz, tea]]
     with pytest.raises(Invalid, match="cursor"):
         settled(ann, cursor="soon")

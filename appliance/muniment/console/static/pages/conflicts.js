@@ -43,7 +43,7 @@ async function cards(areSettled, wanted) {
   const page = await (areSettled ? call("list_settled_conflicts", chosen) : call("list_conflicts", chosen));
   const state = areSettled ? "settled" : "open";
   const pages = pager("conflicts", wanted, page.next_cursor);
-  if (!page.conflicts.length && (cursor || page.next_cursor)) {
+  if (!page.conflicts.length && cursor) {
     return [card(null, empty("None on this page", `There may be ${state} conflicts on another.`)), pages];
   }
   if (!page.conflicts.length) {
