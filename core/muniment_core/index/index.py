@@ -6,6 +6,7 @@ A row is one passage of one memory. Rows are only ever appended, and a deleted o
 import asyncio
 import copy
 import hashlib
+import math
 import re
 import sys
 import zlib
@@ -277,10 +278,12 @@ class Vectors:
 def best(scores: Scores, count: int) -> Rows:
     """The places of the highest scores, highest first. Ties go to the later place, whatever else is in the array."""
     if len(scores) > count:
-        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        # At least `count` scores reach a sample's last place, so few are left to sort.
+        sample = scores[:: math.isqrt(len(scores) // (8 * max(count, 1))) or 1]
+        places = (scores >= np.partition(sample, -count)[-count]).nonzero()[0]
     else:
         places = np.arange(len(scores))
-    return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
+    return places[scores.take(places).argsort(kind="stable")[::-1][:count]]
 
 
 def _dots(query: NDArray[np.int8], values: NDArray[np.int8]) -> Scores:

@@ -70,7 +70,7 @@ def candidates(retrieval: Retrieval, count: int = CANDIDATES) -> Candidates:
     view, rows, cosines, keywords = retrieval.view, retrieval.rows, retrieval.cosines, retrieval.bm25
     bm25 = keywords.scores.take(rows)
     episodes, sessions = view.column("episode", rows) + 1, view.column("session", rows) + 1
-    of_episode, match = keywords.by_group("episode")[episodes], cosines + bm25 / 2
+    of_episode, match = keywords.by_group("episode").take(episodes), cosines + bm25 / 2
 
     near = best(match, LEADERS)[:, None] + np.arange(-2, 4)  # the lessons said just before and after the best
     leading = [best(each, count) for each in (cosines, bm25, match + of_episode / 2)]
@@ -88,8 +88,8 @@ def candidates(retrieval: Retrieval, count: int = CANDIDATES) -> Candidates:
         "bm25": bm25[places],
         "bm25_of_episode": of_episode[places],
         "terms_in_context": in_context,
-        "best_of_episode": _best_of(episodes, match)[places],
-        "best_of_session": _best_of(sessions, match)[places],
+        "best_of_episode": _best_of(episodes, match)[episodes[places]],
+        "best_of_session": _best_of(sessions, match)[sessions[places]],
     }
     features = dict(zip(graded, standardised(np.array(list(graded.values())), LEAST_SPREAD), strict=True))
     features["place_by_cosine"] = -np.log1p(np.argsort(np.argsort(-cosines[places], kind="stable")))
@@ -113,7 +113,7 @@ def candidates(retrieval: Retrieval, count: int = CANDIDATES) -> Candidates:
 def _best_of(groups: Rows, scores: Scores) -> Scores:
     highest = np.full(groups.max() + 1, -1, scores.dtype)
     np.maximum.at(highest, groups, scores)
-    return highest.take(groups)
+    return highest
 
 
 def _centred_cosines(vectors: Scores, query: Scores) -> Scores:
