@@ -74,16 +74,6 @@ def fold(text: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stems, without stop words. Codes, paths and compound names count both whole and by part."""
-    return list(_passage_terms(text.strip())) if len(text) <= PASSAGE_CHARACTERS else _terms(text)
-
-
-@lru_cache(maxsize=2048)
-def _passage_terms(text: str) -> tuple[str, ...]:
-    """An excerpt is read when it is chosen, and is then indexed both in its turn and as a lesson."""
-    return tuple(_terms(text))
-
-
-def _terms(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.findall(fold(text)):
         found += _characters_and_pairs(token) if _IS_UNSPACED(token) else _token_terms(token[:_LONGEST_TOKEN])
