@@ -283,7 +283,8 @@ def best(scores: Scores, count: int) -> Rows:
         places = (scores >= np.partition(sample, -count)[-count]).nonzero()[0]
     else:
         places = np.arange(len(scores))
-    return places.take(scores.take(places).argsort(kind="stable")[::-1][:count])
+    order: Rows = scores.take(places).argsort(kind="stable")[::-1][:count]
+    return places[order]
 
 
 def _dots(query: NDArray[np.int8], values: NDArray[np.int8]) -> Scores:
