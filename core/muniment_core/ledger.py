@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from muniment_core.changes import Batch, Change, by_table
 from muniment_core.errors import Conflict, Unavailable
-from muniment_core.files import replacing
+from muniment_core.files import open_private, replacing
 from muniment_core.identity import Directory
 from muniment_core.index import Index, snapshot
 from muniment_core.index.index import Rows
@@ -92,7 +92,10 @@ class Ledger:
             await run_to_completion(snapshot.write(file, *state, check))
             async with self._log:  # a restore holds it until the generation has risen
                 check()
+            # Freeing a large file's blocks is slow, and falls to the rename unless the file is still open.
+            older = open_private(path)
         self._saved_progress = progress
+        await asyncio.to_thread(older.close)
 
     def _progress(self) -> int:
         return self.index.version + self.position

@@ -11,7 +11,7 @@ import zstandard
 
 from muniment_core.records import Memory
 
-UNPACKED = 1 << 15
+UNPACKED = 1 << 14
 
 # It holds nobody's words, so that none outlast an erasure here.
 _DICTIONARY = zstandard.ZstdCompressionDict(
