@@ -284,7 +284,7 @@ def best(scores: Scores, count: int) -> Rows:
     else:
         places = np.arange(len(scores))
     order: Rows = scores.take(places).argsort(kind="stable")[::-1][:count]
-    return places[order]
+    return np.asarray(places[order])
 
 
 def _dots(query: NDArray[np.int8], values: NDArray[np.int8]) -> Scores:
