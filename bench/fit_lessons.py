@@ -28,10 +28,10 @@ from muniment_core.models import DEFAULT_EMBEDDER, Embedder, load_models
 from muniment_core.records import Memory, Work, new_id
 from muniment_core.settings import Settings
 from muniment_functions.domain.context import coverage
-from muniment_functions.domain.search.retrieval import QueryText, Retrieval
+from muniment_functions.domain.search.retrieval import QueryText
 from muniment_functions.domain.work.episodes import episodes_of
 from muniment_functions.domain.work.lessons import excerpts
-from muniment_functions.domain.work.ranking import Candidates, candidates
+from muniment_functions.domain.work.ranking import Candidates, LessonRetrieval, candidates
 from muniment_functions.language.excerpts import flattened
 from muniment_functions.language.prompts import specific_terms
 
@@ -123,7 +123,7 @@ def examples_of(project: Project, others: Sequence[Project], indexer: Indexer) -
 
 
 def _candidates(prompt: str, view: View, embedder: Embedder) -> Candidates:
-    return candidates(Retrieval(QueryText(prompt, embedder), view))
+    return candidates(LessonRetrieval(QueryText(prompt, embedder), view))
 
 
 def _few_sessions(store: Store, lesson: Lesson, count: int, chance: random.Random) -> View:

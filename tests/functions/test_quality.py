@@ -15,8 +15,8 @@ from bench.indexing import Indexer
 from bench.sessions import plain
 from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import RankOptions, rank
-from muniment_functions.domain.search.retrieval import QueryText, Retrieval
-from muniment_functions.domain.work.ranking import rank_lessons
+from muniment_functions.domain.search.retrieval import QueryText
+from muniment_functions.domain.work.ranking import LessonRetrieval, rank_lessons
 from muniment_functions.language.lasting import classify, is_unsure, may_state, statements
 from tests.functions.domain.work.sessions import agent, at, listed, user, work
 
@@ -85,11 +85,11 @@ def test_a_prompt_gets_its_lesson_and_a_stranger_gets_nothing(models):
     questions = [asked for asked in WORKPLACE.questions if asked.kind == "session"]
 
     def place(asked):
-        rows = rank_lessons(Retrieval(QueryText(asked.text, models.embedder), store.view), narrowed=True).rows
+        rows = rank_lessons(LessonRetrieval(QueryText(asked.text, models.embedder), store.view), narrowed=True).rows
         return reciprocal_rank(any(store.texts[row] in said[key] for key in asked.evidence) for row in rows)
 
     def is_answered(prompt):
-        return rank_lessons(Retrieval(QueryText(prompt, models.embedder), store.view)) is not None
+        return rank_lessons(LessonRetrieval(QueryText(prompt, models.embedder), store.view)) is not None
 
     assert mean(map(place, questions)) >= 0.625
     assert mean(is_answered(asked.text) for asked in questions) >= 0.58

@@ -37,12 +37,14 @@ async def paginated(operation: Operation, arguments: Fields, call: Callable[[Fie
         arguments = dict(arguments)
         number = parse(_PartArgument, coerced(_PartArgument, {"part": arguments.pop("part")})).part or 1
     reply = _as_json(await call(arguments))
-    if json_size(reply) > PAGE_CHARACTERS and {"cursor", "limit"} <= {*operation.request.__struct_fields__}:
+    size = json_size(reply)
+    if size > PAGE_CHARACTERS and {"cursor", "limit"} <= {*operation.request.__struct_fields__}:
         # A shorter page has a cursor that skips nothing.
         first = await asyncio.to_thread(_part, operation, reply, 1)
         rows = max((len(value) for value in first.values() if isinstance(value, list)), default=0)
         reply = _as_json(await call(arguments | {"limit": max(rows - 1, 1)}))
-    if number == 1 and json_size(reply) <= PAGE_CHARACTERS:
+        size = json_size(reply)
+    if number == 1 and size <= PAGE_CHARACTERS:
         return reply
     return await asyncio.to_thread(_part, operation, reply, number)
 

@@ -20,8 +20,8 @@ from muniment_functions.domain.scope import UserScope, own_episodes, project_nam
 from muniment_functions.domain.search.query import ParsedQuery, parse_query
 from muniment_functions.domain.search.rank import Hit, RankOptions, rank
 from muniment_functions.domain.search.results import distinct_rows, only_asks
-from muniment_functions.domain.search.retrieval import QueryText, Retrieval, retrieve
-from muniment_functions.domain.work.ranking import Ranked, most_important, rank_lessons
+from muniment_functions.domain.search.retrieval import QueryText, retrieve
+from muniment_functions.domain.work.ranking import LessonRetrieval, Ranked, most_important, rank_lessons
 from muniment_functions.domain.work.recent import left_off, recap
 from muniment_functions.language.excerpts import sentences_of
 from muniment_functions.language.prompts import specific_terms, subject_terms
@@ -109,7 +109,7 @@ class ContextBuilder:
         if not prompt.subject:
             return [], None
         question = parse_query(prompt, self.view(work=False, kinds=["fact", "turn", "section"]), self._context.now)
-        lessons = Retrieval(prompt, self.view(kinds=["lesson"]))
+        lessons = LessonRetrieval(prompt, self.view(kinds=["lesson"]))
         await retrieve(question.retrieval, lessons)
         least = BESIDE_LESSONS if len(lessons.rows) else 0
         return await self._stated(question, limit, least), rank_lessons(lessons)

@@ -10,8 +10,8 @@ from muniment_core.index import Filter, View
 from muniment_functions.domain.scope import UserScope, own_episodes
 from muniment_functions.domain.search.query import parse_query
 from muniment_functions.domain.search.rank import HALVING, Hit, RankOptions, rank
-from muniment_functions.domain.search.retrieval import QueryText, Retrieval, retrieve
-from muniment_functions.domain.work.ranking import rank_lessons
+from muniment_functions.domain.search.retrieval import QueryText, retrieve
+from muniment_functions.domain.work.ranking import LessonRetrieval, rank_lessons
 from muniment_functions.domain.work.recent import recap
 from muniment_functions.language.tracebacks import condensed
 from muniment_functions.runtime.context import Context
@@ -23,7 +23,7 @@ async def search(
     """`pool` is what is ranked beside the lessons of `wanted`. Episodes lead if the query asks about recent work."""
     query = QueryText(condensed(text), context.models.embedder)
     question = parse_query(query, pool, context.now)
-    of_lessons = Retrieval(query, wanted.where(Filter(kinds=["lesson"], archived=True)))
+    of_lessons = LessonRetrieval(query, wanted.where(Filter(kinds=["lesson"], archived=True)))
     await retrieve(question.retrieval, of_lessons)
     lessons = rank_lessons(of_lessons, narrowed=options.narrowed)
     hits = await rank(question, context.models, context.now, options)

@@ -71,6 +71,10 @@ class Retrieval:
         self._bm25: Bm25 | None = None
         self._cosines: Scores | None = None
 
+    def score_keywords(self) -> object:
+        """All that needs no vector."""
+        return self.bm25.scores
+
     @property
     def vector(self) -> Scores:
         return self.query.vector(self.text)
@@ -99,7 +103,7 @@ async def retrieve(*retrievals: Retrieval) -> None:
         return
     scanning = asyncio.get_running_loop().run_in_executor(None, _scan, wanted)
     for each in wanted:
-        each.bm25.scores  # noqa: B018
+        each.score_keywords()
     await scanning
     for each in wanted:
         if each.view.rows() is not each.rows and not each.view.mask[each.rows].all():

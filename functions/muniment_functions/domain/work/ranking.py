@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +34,29 @@ class Ranked:
     closeness: float
 
 
-def rank_lessons(retrieval: Retrieval, *, narrowed: bool = False) -> Ranked | None:
+class _ByKeyword(NamedTuple):
+    """One place for each of the view's lessons."""
+
+    own: Scores
+    of_episode: Scores
+    episodes: Rows
+    sessions: Rows
+
+
+class LessonRetrieval(Retrieval):
+    def reset(self) -> None:
+        super().reset()
+        self._by_keyword: _ByKeyword | None = None
+
+    def score_keywords(self) -> _ByKeyword:
+        if not self._by_keyword:
+            episodes, sessions = (self.view.column(name, self.rows) + 1 for name in ("episode", "session"))
+            own, of_episode = self.bm25.scores.take(self.rows), self.bm25.by_group("episode").take(episodes)
+            self._by_keyword = _ByKeyword(own, of_episode, episodes, sessions)
+        return self._by_keyword
+
+
+def rank_lessons(retrieval: LessonRetrieval, *, narrowed: bool = False) -> Ranked | None:
     """Best first, or None if the view has nothing on its subject. `narrowed` says that a weak match is of use."""
     query, view = retrieval.query, retrieval.view
     if not len(retrieval.rows) or not (narrowed or query.specific):
@@ -65,12 +88,11 @@ def importance_odds(view: View, rows: Rows) -> Scores:
     return np.asarray(np.log(importance / (1 - importance)))
 
 
-def candidates(retrieval: Retrieval, count: int = CANDIDATES) -> Candidates:
+def candidates(retrieval: LessonRetrieval, count: int = CANDIDATES) -> Candidates:
     """The arrays here have one place for each of the view's lessons, in the order in which they were said."""
     view, rows, cosines, keywords = retrieval.view, retrieval.rows, retrieval.cosines, retrieval.bm25
-    bm25 = keywords.scores.take(rows)
-    episodes, sessions = view.column("episode", rows) + 1, view.column("session", rows) + 1
-    of_episode, match = keywords.by_group("episode").take(episodes), cosines + bm25 / 2
+    bm25, of_episode, episodes, sessions = retrieval.score_keywords()
+    match = cosines + bm25 / 2
 
     near = best(match, LEADERS)[:, None] + np.arange(-2, 4)  # the lessons said just before and after the best
     leading = [best(each, count) for each in (cosines, bm25, match + of_episode / 2)]
