@@ -88,6 +88,7 @@ def manager_for(appliance: Appliance) -> StreamableHTTPSessionManager:
         on_list_resource_templates=_list_resource_templates,
         on_read_resource=read_resource,
     )
+    server.middleware.clear()  # its OpenTelemetry spans, which nothing here exports
     # Host and Origin are checked for every path, by the middleware.
     return StreamableHTTPSessionManager(
         server, stateless=True, json_response=True, max_request_body_size=MAX_REQUEST_BYTES
