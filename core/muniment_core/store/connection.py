@@ -15,7 +15,7 @@ from websockets import WebSocketException
 
 from muniment_core.errors import TooLarge, Unavailable
 from muniment_core.files import bytes_in, replacing
-from muniment_core.pacing import release_memory
+from muniment_core.pacing import release_memory, run_to_completion
 from muniment_core.settings import Settings
 from muniment_core.store import folders, wal
 from muniment_core.store.websocket import DirectClient
@@ -165,10 +165,8 @@ class Connection:
     async def _send(self, query: str, variables: dict[str, Any]) -> Any:
         if self.fault or not self._client or self._has_dropped():
             await self._open()
-        elif self._holds_too_much():
-            await self._open()
-            await release_memory()
-            self._least_resident = self._process.memory_info().rss
+        elif self.directory and self._holds_too_much() and _has_room_to_open(self.directory):
+            await run_to_completion(self._reopen())  # an engine that is left half closed keeps its lock
         response = await self._client.query_raw(query, variables)
         if response.get("error", {}).get("kind") == "NotAllowed":  # the session has expired, so nothing ran
             await self._open()
@@ -176,11 +174,14 @@ class Connection:
         return response
 
     def _holds_too_much(self) -> bool:
-        if self.remote:
-            return False
         resident = self._process.memory_info().rss
         self._least_resident = min(self._least_resident or resident, resident)
         return self._unflushed > FLUSH_BYTES or resident > self._least_resident + CACHE_BYTES
+
+    async def _reopen(self) -> None:
+        await self._open()
+        await release_memory()
+        self._least_resident = self._process.memory_info().rss
 
     def _has_dropped(self) -> bool:
         return self.remote and self._client.has_dropped
@@ -209,9 +210,8 @@ class Connection:
         self.fault, self._unflushed = None, 0
 
     def _require_room_to_open(self, directory: Path) -> None:
-        """Far less than writing needs, so that on a nearly full disk reads go on."""
-        needed = _OPENING_BYTES + 2 * bytes_in(directory / "wal")
-        if (free := shutil.disk_usage(directory).free) < needed:
+        if not _has_room_to_open(directory):
+            free, needed = shutil.disk_usage(directory).free, _room_to_open(directory)
             raise Unavailable(
                 f"The disk that holds {directory} is nearly full ({free // MEGABYTE} MB free), and opening it needs "
                 f"{needed // MEGABYTE + 1} MB. Nothing is lost. Free some space, such as by moving the backups to "
@@ -243,6 +243,15 @@ class Connection:
         if client:
             with suppress(*_FAILURES if self.remote else ()):  # a connection that has dropped is closed enough
                 await client.close()
+
+
+def _room_to_open(directory: Path) -> int:
+    """Far less than writing needs, so that on a nearly full disk reads go on."""
+    return _OPENING_BYTES + 2 * bytes_in(directory / "wal")
+
+
+def _has_room_to_open(directory: Path) -> bool:
+    return shutil.disk_usage(directory).free >= _room_to_open(directory)
 
 
 def _detail(failure: dict[str, Any]) -> str | None:

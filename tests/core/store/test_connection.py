@@ -1,5 +1,7 @@
 import asyncio
+import shutil
 import socket
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,6 +48,39 @@ def test_the_embedded_engine_is_reopened_once_when_the_process_has_grown(portal,
     portal.call(connection.close)
     first, second, third, fourth = engines
     assert first is second and second is not third and third is fourth
+
+
+@pytest.fixture
+def outgrown(portal, tmp_path, monkeypatch):
+    """An embedded store that is due to be reopened at every call."""
+    connection = Connection(tmp_path / "store")
+    portal.call(connection.run, "CREATE note:1;")
+    monkeypatch.setattr(connections, "CACHE_BYTES", -1)
+    yield connection
+    portal.call(connection.close)
+
+
+def test_reads_go_on_when_the_disk_has_no_room_to_reopen(portal, outgrown, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1 << 20))
+    assert portal.call(outgrown.read, "count(SELECT * FROM note);") == [1]
+
+
+@pytest.mark.parametrize("step", ["_close", "_enter_database"])
+def test_a_caller_who_gives_up_during_a_reopening_fails_nobody_else(portal, outgrown, monkeypatch, step):
+    original = getattr(outgrown, step)
+
+    async def one_gives_up():
+        async def interrupted():
+            monkeypatch.undo()
+            asyncio.get_running_loop().call_soon(first.cancel)
+            await original()
+
+        monkeypatch.setattr(outgrown, step, interrupted)
+        first = asyncio.create_task(outgrown.read("count(SELECT * FROM note);"))
+        await asyncio.wait([first])
+        return first.cancelled(), await outgrown.read("count(SELECT * FROM note);")
+
+    assert portal.call(one_gives_up) == (True, [1])
 
 
 @pytest.mark.parametrize("level", ["ROOT", "NAMESPACE", "DATABASE"])
