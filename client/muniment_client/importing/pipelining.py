@@ -29,8 +29,8 @@ class Pipeline:
         self._unsettled: deque[_Sent] = deque()
 
     def send(self, request: Request, settle: Callable[[Reply], None], *keys: Hashable) -> None:
-        """Requests that share a key go one after another. If an earlier one fails, its `settle` raises from here."""
-        self._make_room(keys)
+        """Requests that share a key go one after another."""
+        self.make_room(*keys)
         sent = _Sent(Reply(), frozenset(keys), settle)
         self._unsettled.append(sent)
         # A daemon, unlike an executor's thread, does not make Ctrl-C wait for the reply.
@@ -40,7 +40,8 @@ class Pipeline:
         while self._unsettled:
             self._settle_first()
 
-    def _make_room(self, keys: tuple[Hashable, ...]) -> None:
+    def make_room(self, *keys: Hashable) -> None:
+        """Wait until a request with these keys may go. If an earlier one has failed, it is settled by then."""
         while True:
             running = [sent for sent in self._unsettled if not sent.reply.done()]
             if len(running) < IN_FLIGHT and all(sent.keys.isdisjoint(keys) for sent in running):

@@ -145,6 +145,8 @@ class Importer:
         holds_turns = holds == "turns"
         for (session_id, project), run in groupby(items, lambda _: (session.id, _about(session.folder).project)):
             for batch in batches(run, lambda item: len(item["text" if holds_turns else "content"])):
+                keys = source.path, session_id  # each keeps its order
+                self.pipeline.make_room(*keys)
                 if progress.is_refused:
                     return
                 if holds_turns:
@@ -153,7 +155,7 @@ class Importer:
                     request = partial(self._send_memories, batch)
                 settle = partial(self._settle, progress, len(batch), records.position / source.size)
                 progress.in_flight += 1
-                self.pipeline.send(request, settle, source.path, session_id)  # each keeps its order
+                self.pipeline.send(request, settle, *keys)
         if holds_turns and not (session.count or session.delegated):
             records.skip("no turn was found in the whole file")  # how a new version of a format would show
 

@@ -179,6 +179,7 @@ def test_a_request_that_fails_among_others_is_sent_again(user, tmp_path, monkeyp
         patch.setattr(Connection, "call", failing)
         user.run("import", folder)
     assert "b.jsonl: the appliance refused it" in user.out or "resumes" in user.err
+    assert "b2" not in [text for _, text in said(user)]
     assert user.report("import", folder)["skipped"] == []
     assert sorted(text for _, text in said(user)) == [f"{name}{n}" for name in "abc" for n in range(3)]
 
