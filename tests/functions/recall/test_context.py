@@ -1,3 +1,7 @@
+import pytest
+
+from muniment_core.index import View
+
 RULE, FACT = "Never push directly to main.", "The staging database listens on port 6543."
 
 
@@ -91,3 +95,20 @@ def test_a_fact_that_two_hold_takes_one_line_and_its_user_is_named_once(host):
         member.add(FACT)
     text = brief(one)["text"]
     assert text.count(FACT) == 1 and ' for "' not in text
+
+
+@pytest.mark.parametrize("operation", ["build_context", "search_memory"])
+def test_what_is_erased_while_the_vectors_are_scanned_is_not_given(host, ann, monkeypatch, operation):
+    ann.import_texts("The staging database is backed up each night.")
+    doomed = [ann.add(text) for text in (RULE, FACT)]
+    scan = View.scan
+
+    def erasing(*arguments):
+        while doomed:
+            host.admin.call("erase", memory_id=doomed.pop())
+        return scan(*arguments)
+
+    monkeypatch.setattr(View, "scan", erasing)
+    reply = str(ann.call(operation, query="May I push directly to the staging database?"))
+    assert not doomed and "backed up" in reply
+    assert RULE not in reply and FACT not in reply

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -50,7 +51,11 @@ class ContextBuilder:
         self.reader = Reader(scope.user_id or context.caller.owner, context.branch)
         self._loaded = scoped(context, scope, tags=loaded, kinds=["fact", "rule"]) if loaded else None
         self._ever_stated = context.view.where(Filter(kinds=["fact", "rule"], superseded=True, archived=True))
-        self._rules = binding_rules(context, scope)
+
+    @cached_property
+    def _rules(self) -> list[Memory]:
+        """Read when first needed, as one can be erased or withdrawn while a search runs."""
+        return binding_rules(self._context, self._scope)
 
     def view(self, **narrower: Any) -> View:
         return scoped(self._context, self._scope, not_sessions=self._own_session, **narrower)
