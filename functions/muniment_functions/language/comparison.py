@@ -116,7 +116,7 @@ def by_scores(pair: Difference, scores: Scores, changed: float = CHANGED, *, yea
     if scores.same >= SAME and may_be_one_fact(pair):
         return Comparison("same", "the same fact in other words")
     if scores.replace + scores.ask < IN_DOUBT or _choices_agree(pair):
-        return COMPATIBLE
+        return SEEM_TO_DISAGREE if pair.is_new_schedule else COMPATIBLE
     # A liking or a rule that is reversed was labelled `ask`. Whether to ask is for the charter to say.
     protected = is_protected(pair.old.text) or is_protected(pair.new.text)
     if scores.replace + protected * scores.ask < _threshold(pair, changed, years_apart=years_apart):

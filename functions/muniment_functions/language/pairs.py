@@ -153,6 +153,19 @@ class Difference:
         """Whether all that differs is a well-known place, and a word such as "now" says that it changed."""
         return self.news == "word" and len(self.gone) == len(self.come) == 1 and self.gone | self.come <= lexicon.PLACES
 
+    @property
+    def is_new_schedule(self) -> bool:
+        """Whether all that differs is the weekday on which a team or a thing does something every week.
+
+        A person's habit is left out, since "I swim on Mondays" says nothing of the other days.
+        """
+        old, new = self.clauses
+        is_personal = old.head in ("i", "he", "she") or any(word.kind == "name" for word in old.subject[-1:])
+        if not old.subject or is_personal or old.negated or new.negated or "addition" in self.new.marks:
+            return False
+        before, after = _weekly_days(self.old), _weekly_days(self.new)
+        return bool(before and after) and self.gone == before and self.come == after
+
     @cached_property
     def news(self) -> str:
         """How the new sentence tells of a change: by its verb, by a word such as "now", or only by its tense."""
@@ -166,6 +179,12 @@ class Difference:
         before, after = (stems(clause.subject) for clause in self.clauses)
         missing = before & self.gone
         return "same" if before == after else "all" if not missing else "part" if missing < before else "none"
+
+
+def _weekly_days(statement: ParsedText) -> set[str]:
+    """As in "on Mondays" and "every Monday"."""
+    days = (word for word in statement.words if word.kind == "weekday")
+    return {day.stem for day in days if day.text.endswith("days") or statement.texts & {"every", "each"}}
 
 
 def is_remote(old: str, new: str) -> bool:
