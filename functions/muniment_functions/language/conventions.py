@@ -17,6 +17,7 @@ _VALUE = re.compile(
 )
 _DISPLACED = re.compile(r",? \(?(?:instead of|rather than|not)(?: \w+){0,2} \0\)?")
 _CLAUSE_BREAK = re.compile(r"[,:;] | (?:that|because|so|since|to (?:keep|make|help|ensure|maintain|improve)) ")
+_DESCRIBES_THE_VALUE = re.compile(r" with (?:an?|the) (?:(?!with )\w+ )*$")  # "with a leading `v_`"
 _BEGINS_TO = re.compile(r"\b(?:start|begin) (?=[a-z]+ing\b)", re.IGNORECASE)
 _PROHIBITS = re.compile(r"\b(?:never|not|avoid|stop|no|dont)\b|n['’]t\b", re.IGNORECASE)
 _TAKES_BACK = re.compile(
@@ -109,7 +110,8 @@ def _read(rule: str) -> _Convention | None:
     frame = _DISPLACED.sub("", frame)
     clauses = _CLAUSE_BREAK.split(frame)
     own, rest = (_terms(" ".join(each for each in clauses if ("\0" in each) == has)) for has in (True, False))
-    before = _terms(next((each for each in clauses if "\0" in each), "").partition("\0")[0])
+    opening = next((each for each in clauses if "\0" in each), "").partition("\0")[0]
+    before = _terms(_DESCRIBES_THE_VALUE.sub("", opening))
     # "Prefix branches with X", or else "Use X for branches", or else "For branches, use X".
     before, whole, rest = ([t for t in part if t not in _PLACES and t not in _ADDS] for part in (before, own, rest))
     if not (target := before or whole or rest) or "\0" not in frame:

@@ -20,6 +20,13 @@ LONGEST_RECAP, MOST_TERMS_OF_A_RECAP = 300, 12
 LEAST_OVERLAP = 0.45  # which spares most prompts a second run of the embedder
 _DAY = pattern(rf"\b(?:{MONTH}|{WEEKDAY}|(?:this|last) (?:month|morning|afternoon|evening|night)|\d{{4}}-\d\d-\d\d)\b")
 _LABEL = re.compile(r"[a-z]?\d{1,2}|[a-z]")  # of an option or a finding: "2", "b", "p1"
+# Words and not terms, since "important" has the stem of "import".
+_PART_OF_CODE = re.compile(
+    r"""\b(?:function|method|class|interface|struct|enum|variable|constant|attribute|argument|parameter|module|import
+    |comment|docstring|annotation|decorator|exception|assert(?:ion)?)(?:e?s)?\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WRITING = re.compile(r"\b(?:(?:re)?write|implement|refactor|add|create)\b", re.IGNORECASE)
 
 
 def examples(name: str) -> list[str]:
@@ -49,6 +56,14 @@ def specific_among(subject: Iterable[str]) -> list[str]:
 def request_terms(text: str) -> list[str]:
     """What it asks to have done. A question about recent work asks for nothing."""
     return [term for term in specific_terms(text) if term not in recap_terms()]
+
+
+def names_a_part_of_code(text: str) -> bool:
+    return bool(_PART_OF_CODE.search(text))
+
+
+def may_need_code(prompt: str) -> bool:
+    return names_a_part_of_code(prompt) or bool(_WRITING.search(prompt))
 
 
 def recap_terms() -> frozenset[str]:

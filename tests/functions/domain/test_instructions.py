@@ -100,6 +100,26 @@ def test_a_rule_that_did_not_fit_comes_with_a_prompt_that_it_bears_on(dev):
     assert 1 < len(left) < 4 and [subject for subject, rule in rules.items() if rule in text] == left[:1]
 
 
+@pytest.mark.parametrize(
+    ("prompt", "is_given"), [("implement leap years for the calendar", True), ("who owns the calendar service?", False)]
+)
+def test_a_convention_that_did_not_fit_comes_with_any_prompt_for_code(dev, prompt, is_given):
+    convention, other = "Never give a function more than four parameters.", "Always announce an important outage."
+    dev.add(convention)
+    dev.add(other)
+    given = dev.add(NO_STASH)
+    text = told(dev, prompt, exclude=[given])
+    assert (convention in text) == is_given and other not in text
+
+
+def test_an_earlier_statement_is_never_shown_without_the_last_word_on_it(dev):
+    first, second, last = "I live in Berlin and work at Globex.", "I moved to Lisbon.", "I now work at Initech."
+    for month, statement in enumerate((first, second, last), 3):
+        dev.add(statement, time=f"2026-0{month}-01T10:00:00Z")
+    lines = [line for line in told(dev, "when did I move to Lisbon?").splitlines() if first in line]
+    assert lines and all(last in line for line in lines)
+
+
 def test_the_statements_of_one_message_do_not_dispute_each_other(dev):
     reply = dev.call("add_memory", message="<rules>\n- Make small commits\n- Make large commits for renames\n</rules>")
     assert not reply.get("needs_clarification") and len(reply["memory_ids"]) == 2

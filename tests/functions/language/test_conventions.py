@@ -12,6 +12,7 @@ VIEWS = "Start view names with 'v_'."
         (VIEWS, "Start view names with 'w_' instead of 'v_'.", "changed"),
         ("Use snake_case for column names.", "column names should be camelCase", "changed"),
         (VIEWS, "In the warehouse, start view names with 'w_'.", "conflicting"),
+        ("Start view names with a short 'v_'.", "Start view names with the prefix 'w_'.", "conflicting"),
         (VIEWS, "Start table names with 't_'.", "compatible"),
         (VIEWS, "End view names with '_v'.", "compatible"),
         (VIEWS, "Start view column names with 'c_'.", "compatible"),

@@ -25,7 +25,7 @@ from muniment_functions.domain.search.retrieval import QueryText, retrieve
 from muniment_functions.domain.work.ranking import LessonRetrieval, Ranked, most_important, rank_lessons
 from muniment_functions.domain.work.recent import left_off, recap
 from muniment_functions.language.excerpts import sentences_of
-from muniment_functions.language.prompts import specific_terms, subject_terms
+from muniment_functions.language.prompts import may_need_code, names_a_part_of_code, specific_terms, subject_terms
 from muniment_functions.language.reports import is_filler
 from muniment_functions.runtime.context import Context
 
@@ -70,9 +70,7 @@ class ContextBuilder:
         """The rules not yet given, the most relevant first. After the start, only relevant or newly stated ones."""
         given = [rule.recorded_at for rule in self._rules if rule.id in self.known]
         left = [rule for rule in self._rules if not (rule.globs or rule.id in self.known or self._was_heard(rule))]
-        scores = self._bearing(left, prompt)
-        order, least = np.argsort(-scores, kind="stable"), self._context.models.embedder.record.related
-        bearing = [left[place] for place in order if scores[place] >= least]
+        bearing = self._bearing(left, prompt)
         rest = [rule for rule in left if not given or (rule.recorded_at > max(given) and not rule.is_inferred)]
         return self._rule_lines(sorted([*bearing, *rest], key=lambda rule: rule.is_inferred))
 
@@ -181,7 +179,8 @@ class ContextBuilder:
         while (later := against(versions[-1])[-1:]) and _said(later[0]) > _said(versions[-1]):
             versions += later
         if len(versions) == 1:
-            return [*against(memory)[1 - MOST_VERSIONS :], memory]
+            ended_here = [each for each in against(memory) if against(each)[-1].id == memory.id]
+            return [*ended_here[1 - MOST_VERSIONS :], memory]
         return [memory, *versions[1:][1 - MOST_VERSIONS :]]
 
     def _is_loaded(self, memory: Memory) -> bool:
@@ -194,13 +193,18 @@ class ContextBuilder:
     def _was_heard(self, rule: Memory) -> bool:
         return rule.is_inferred and (rule.owner, rule.session_id) in self._own_session
 
-    def _bearing(self, rules: Sequence[Memory], prompt: QueryText) -> Any:
+    def _bearing(self, rules: Sequence[Memory], prompt: QueryText) -> list[Memory]:
+        """Those on the prompt's topic, the closest first. A coding convention bears on writing code of any topic."""
         if not rules or not prompt.subject:
-            return np.zeros(len(rules))
+            return []
         view, words = self._context.view, set(prompt.subject)
         vectors = view.vectors(np.array([view.row_of(rule.id) for rule in rules]))
         shared = np.array([min(len(words.intersection(terms(rule.passage(0)))), 2) for rule in rules])
-        return vectors @ prompt.vector() + A_SHARED_TERM * shared
+        scores = vectors @ prompt.vector() + A_SHARED_TERM * shared
+        bears = scores >= self._context.models.embedder.record.related
+        if may_need_code(prompt.text):
+            bears |= np.array([names_a_part_of_code(rule.passage(0)) for rule in rules])
+        return [rules[place] for place in np.argsort(-scores, kind="stable") if bears[place]]
 
     def _echoes(self, lesson: Memory, given: set[str]) -> bool:
         """It repeats a statement of its session that has since been changed, or that the agent has been given."""
