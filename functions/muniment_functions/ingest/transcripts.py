@@ -8,11 +8,13 @@ from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from muniment_core.changes import Batch
 from muniment_core.errors import Invalid, TooLarge
-from muniment_core.index import Filter
+from muniment_core.index import Filter, View
+from muniment_core.index.index import best
 from muniment_core.ledger import Stale
 from muniment_core.pacing import offloaded, paced
 from muniment_core.records import Memory, Work, derived_id
@@ -37,6 +39,7 @@ from muniment_functions.runtime.permissions import Permission
 
 # One transaction holds up every other writer, so a long transcript is stored in parts of about this size.
 TURNS_PER_PART, CHARACTERS_PER_PART = 500, 500_000
+TURNS_READ_AGAIN, LEAST_COSINE = 3, 0.5  # for each fact that arrives after turns which were said later
 _NO_PERSON = MACHINE_SPEAKERS | {"function", "developer"}
 _MACHINERY = ("system", "developer", "tool", "function")
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -158,7 +161,7 @@ async def _statements_of(context: Context, place: Place, turn: Memory) -> list[_
 
 
 async def _store(place: Place, part: list[tuple[Memory, list[_Drawn]]], reply: Ingested, context: Context) -> None:
-    """A turn commits together with all that is drawn from it, so a stored turn is never read for facts again."""
+    """A turn commits together with all that is drawn from it, so a turn that is sent again is not read for facts."""
     if not part:
         return
     derivation = Derivation.beside(part[0][0], context.view, context.now, context.was_erased)
@@ -192,11 +195,46 @@ async def _store(place: Place, part: list[tuple[Memory, list[_Drawn]]], reply: I
 
     added, drawn = await context.transact(write, *place.audience)
     reply.added += added
-    reply.facts += sum(outcome.decision != "noop" for outcome in drawn.memories)
+    new_facts = [outcome.id for outcome in drawn.memories if outcome.decision != "noop"]
+    reply.facts += len(new_facts)
     reply.lessons += len(lessons)
     reply.needs_clarification += drawn.needs_clarification
     with suppress(Stale):  # the part is stored, and must not be counted twice
+        await _heed_later_turns(context, place, context.view.each(new_facts))
         await propose_agreed(context, place.project, context.view.each(drawn.memory_ids))
+
+
+async def _heed_later_turns(context: Context, place: Place, facts: list[Memory]) -> None:
+    """Sessions arrive in any order, and an unsure change of mind was dropped if it came before what it changes."""
+    turns = {turn.id: turn for fact in facts for turn in _later_turns_near(context.view, place, fact)}
+    dropped = []
+    for turn in sorted(turns.values(), key=lambda turn: turn.said_at):
+        drawn = await _statements_of(context, place, turn)
+        kept = {memory.content for memory in context.view.referring_to(turn.id) if memory.kind in ("fact", "rule")}
+        dropped += [fact for fact, is_sure in drawn if not is_sure and fact.content not in kept]
+    if not dropped:
+        return
+    embeddings = await embed(context, dropped)
+
+    async def write(batch: Batch) -> None:
+        writer = FactWriter(context, batch)
+        for fact, embedding in zip(dropped, embeddings, strict=True):
+            await writer.add(fact, embedding, only_as_a_change=True)
+
+    await context.transact(write, *place.audience)
+
+
+def _later_turns_near(view: View, place: Place, fact: Memory) -> list[Memory]:
+    """The user's own, in other sessions of the project."""
+    wanted = Filter(
+        spaces=[place.space], owners=[fact.owner], user_ids=[place.user_id], projects=[place.project], kinds=["turn"]
+    )
+    turns = view.where(replace(wanted, not_sessions=[(fact.owner, fact.session_id or "")]))
+    rows = turns.rows()
+    rows = rows[(turns.column("said_at", rows) > fact.said_at.timestamp()) & turns.holds("voice", place.user_id, rows)]
+    (vector,) = view.vectors(np.array([view.row_of(fact.id)]))
+    (cosines,) = turns.scan(vector, rows)
+    return [turns.memory(rows[each]) for each in best(cosines, TURNS_READ_AGAIN) if cosines[each] >= LEAST_COSINE]
 
 
 async def _changed_turns(context: Context, place: Place, request: Transcript) -> list[Memory]:

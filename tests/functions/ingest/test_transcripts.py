@@ -115,3 +115,32 @@ def test_the_speakers_day_outlasts_a_restart(host, ann):
     ann.call("ingest_transcript", session_id="s", turns=[turn])
     host.restart(snapshot=False)
     assert ann.call("list_memories")["memories"][0]["metadata"]["event_date"] == "2026-05-12"
+
+
+RULE, CHANGE = "Never add comments to the code.", "you can add comments to the code now"
+
+
+def say(agent, day, text):
+    agent.converse(f"s{day}", f"user: {text}", time=f"2025-01-0{day}T10:00:00Z", project="shop")
+
+
+def drawn(agent):
+    rows = agent.call("browse_memories", kinds=["fact", "rule"], project="shop")["memories"]
+    return {row["content"]: row for row in rows}
+
+
+@pytest.mark.parametrize("days", [(1, 2), (2, 1)])
+def test_an_unsure_change_of_mind_is_heard_whichever_session_comes_first(ann, days):
+    for day in days:
+        say(ann, day, RULE if day == 1 else CHANGE)
+    found = drawn(ann)
+    assert found[RULE]["metadata"]["disputed_by"] == [found[CHANGE]["id"]]
+
+
+def test_a_late_session_brings_back_no_forgotten_change_of_mind(ann):
+    say(ann, 2, RULE)
+    say(ann, 3, CHANGE)
+    for row in drawn(ann).values():
+        ann.call("forget", memory_id=row["id"])
+    say(ann, 1, "Never add any comments to code.")
+    assert list(drawn(ann)) == ["Never add any comments to code."]
