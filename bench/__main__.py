@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from bench.cores import cores
 from bench.hooks import hooks
 from bench.million import million
 from bench.peers import peers
@@ -17,7 +18,8 @@ from bench.teammate import teammate
 from bench.work import work
 
 PARTS: dict[str, Callable[[Path], Iterator[dict[str, Any]]]] = {
-    part.__name__: part for part in (work, teammate, hooks, quality, peers, speed, sharing, stalls, million, sweep)
+    part.__name__: part
+    for part in (work, teammate, hooks, cores, quality, peers, speed, sharing, stalls, million, sweep)
 }
 
 

@@ -14,7 +14,7 @@ from muniment_core.models import Embedder
 from muniment_core.records import Embedding, Memory, new_id
 from muniment_core.text.analysis import passage_starts
 from muniment_core.text.date_phrases import event_period
-from muniment_functions.domain.write.drafts import texts_to_embed
+from muniment_functions.domain.write.embedding import texts_to_embed
 from muniment_functions.language import entities
 
 UNDATED = datetime(2026, 1, 1, tzinfo=UTC)

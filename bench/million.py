@@ -24,7 +24,7 @@ import click
 import psutil
 
 from bench import year
-from bench.scratch import Scratch, call_tool
+from bench.scratch import Scratch, call_tool, running
 from bench.sessions import Project
 from bench.workload import milliseconds, percentiles
 from muniment_client import Connection
@@ -45,13 +45,13 @@ def measured(data: Path, home: Path, passages: int) -> Iterator[Figures]:
     project = Project(data / "work" / f"{PROJECT}.json")
     if not (home / year.TOKENS_FILE).exists():
         year.fill(home, project, passages)
-    with _running(home) as appliance:  # it builds the index unless this code saved it, and runs the jobs that are due
+    with running(home) as appliance:  # it builds the index unless this code saved it, and runs the jobs that are due
         _settle(appliance)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(home, Path(folder, "home")))
         os.sync()
         started = time.perf_counter()
-        with _running(copy) as appliance:
+        with running(copy) as appliance:
             for figures in Team(appliance, project).figures(started):
                 yield from ({"figure": name, "value": value} for name, value in figures.items())
 
@@ -170,17 +170,6 @@ class Team:
     def _connect(self, name: str) -> Connection:
         connection = Connection(self._appliance.url, self._tokens[name], project=year.repository(self._project))
         return self._appliance.clients.enter_context(connection)
-
-
-@contextmanager
-def _running(home: Path) -> Iterator[Scratch]:
-    appliance = Scratch(home)
-    appliance.start()
-    try:
-        yield appliance
-    finally:
-        appliance.clients.close()
-        appliance.stop()
 
 
 def _settle(appliance: Scratch) -> None:

@@ -82,14 +82,19 @@ class Scratch:
 
 @contextmanager
 def scratch(**environment: str) -> Iterator[Scratch]:
-    with tempfile.TemporaryDirectory() as folder:
-        appliance = Scratch(Path(folder) / "home", **environment)
-        appliance.start()
-        try:
-            yield appliance
-        finally:
-            appliance.clients.close()
-            appliance.stop()
+    with tempfile.TemporaryDirectory() as folder, running(Path(folder) / "home", **environment) as appliance:
+        yield appliance
+
+
+@contextmanager
+def running(home: Path, **environment: str) -> Iterator[Scratch]:
+    appliance = Scratch(home, **environment)
+    appliance.start()
+    try:
+        yield appliance
+    finally:
+        appliance.clients.close()
+        appliance.stop()
 
 
 def call_tool(connection: Connection, name: str, /, **arguments: Any) -> dict[str, Any]:

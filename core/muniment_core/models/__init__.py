@@ -11,6 +11,7 @@ from muniment_core.models.inference import (
     across_cores,
     fetch_models,
     load_models,
+    query_threads,
 )
 
 __all__ = [
@@ -25,4 +26,5 @@ __all__ = [
     "across_cores",
     "fetch_models",
     "load_models",
+    "query_threads",
 ]

@@ -37,6 +37,7 @@ T = TypeVar("T")
 PROVIDERS = ["CPUExecutionProvider"]
 CORES = min(available_cpu_count(), 8)
 _background = ThreadPoolExecutor(CORES, "background", lower_priority)
+query_threads = ThreadPoolExecutor(max(CORES - 1, 1), "query")  # every search also needs the event loop's core
 
 
 def configure(options: SessionOptions) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from muniment_core.changes import Batch
 from muniment_core.records import Embedding
-from muniment_functions.domain.write.drafts import embed
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation
 from muniment_functions.runtime.permissions import Permission

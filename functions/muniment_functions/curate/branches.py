@@ -16,7 +16,7 @@ from muniment_core.vocabulary import Label
 from muniment_functions.domain.history import is_current, may_alter, supersede
 from muniment_functions.domain.scope import project_named
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Clarification, FactWriter
-from muniment_functions.domain.write.drafts import embed
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.runtime.arguments import Time
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation

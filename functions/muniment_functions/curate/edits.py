@@ -30,7 +30,8 @@ from muniment_functions.domain.rows import rivals
 from muniment_functions.domain.scope import branch_in, place_beside, reaches
 from muniment_functions.domain.teams.personal import holds_something_personal
 from muniment_functions.domain.write.apply import shown
-from muniment_functions.domain.write.drafts import draft, embed, masked
+from muniment_functions.domain.write.drafts import draft, masked
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.pipeline import LONGEST_INLINE
 from muniment_functions.domain.write.recheck import dispute_contradictions
 from muniment_functions.language import describe

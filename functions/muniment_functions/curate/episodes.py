@@ -17,7 +17,8 @@ from muniment_core.text.analysis import passage_starts
 from muniment_functions.domain.grounding import DISTIL, grounded
 from muniment_functions.domain.scope import place_beside
 from muniment_functions.domain.work.derivation import Derivation, as_work, is_with_an_agent
-from muniment_functions.domain.write.drafts import draft, embed
+from muniment_functions.domain.write.drafts import draft
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import describe
 from muniment_functions.llm.client import chain
 from muniment_functions.runtime.context import Context, as_author

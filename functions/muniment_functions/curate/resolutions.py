@@ -28,7 +28,7 @@ from muniment_functions.domain.history import (
     require_right,
     supersede,
 )
-from muniment_functions.domain.write.drafts import embed
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.recheck import dispute_contradictions
 from muniment_functions.runtime.arguments import Query
 from muniment_functions.runtime.context import Context

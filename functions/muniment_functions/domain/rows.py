@@ -113,7 +113,7 @@ def rivals(view: View, memory: Memory) -> list[Memory]:
 
 def _holders(view: View, memory: Memory) -> tuple[str, ...]:
     """The owners who know this fact, when there are several."""
-    owners = {copy.owner for copy in holding(view, memory)}
+    owners = {copy.owner for copy in holding(view, memory)} if memory.kind != "turn" else ()
     return tuple(sorted(owners)) if len(owners) > 1 else ()
 
 

@@ -20,7 +20,8 @@ from muniment_core.text.secrets import mask
 from muniment_core.vocabulary import Label, Tier
 from muniment_functions.domain.scope import Place
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Outcome
-from muniment_functions.domain.write.drafts import draft, embed
+from muniment_functions.domain.write.drafts import draft
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.pipeline import LONGEST_INLINE, atoms_of, store_facts, without_supplied
 from muniment_functions.domain.write.queue import enqueue
 from muniment_functions.eidolon.access import later_transaction, place_of_agent

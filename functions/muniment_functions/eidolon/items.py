@@ -24,7 +24,8 @@ from muniment_core.records.eidolon import (
 from muniment_core.text.dates import parse_time
 from muniment_core.vocabulary import Label, Tags, Tier
 from muniment_functions.domain.history import require_unpinned
-from muniment_functions.domain.write.drafts import embed, masked
+from muniment_functions.domain.write.drafts import masked
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.eidolon.access import AgentRequest, tenant_view
 from muniment_functions.eidolon.memories import ARTIFACT_TAG, AppDeleted, NewAppMemory, draft_memory
 from muniment_functions.eidolon.storage import AnyItem, count_event, find_item, index_key, items_of, new_item

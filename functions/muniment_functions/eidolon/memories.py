@@ -24,7 +24,8 @@ from muniment_functions.domain.history import (
     supersede,
 )
 from muniment_functions.domain.lifecycle import archive
-from muniment_functions.domain.write.drafts import described, draft, embed, masked
+from muniment_functions.domain.write.drafts import described, draft, masked
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.recheck import carry_disputes
 from muniment_functions.eidolon.access import AgentRequest, app_memory, place_of_agent, tenant_context
 from muniment_functions.runtime.arguments import Share, Text

@@ -15,7 +15,8 @@ from muniment_core.text.secrets import mask
 from muniment_core.vocabulary import Label, Tags
 from muniment_functions.domain.history import is_current, supersede
 from muniment_functions.domain.scope import PRIVATE, Place, place_for
-from muniment_functions.domain.write.drafts import draft, embed, masked, said_at
+from muniment_functions.domain.write.drafts import draft, masked, said_at
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import describe
 from muniment_functions.language.documents import statements_under
 from muniment_functions.runtime.arguments import MAX_TEXT, Identifier, Text, Time

@@ -14,7 +14,8 @@ from muniment_core.text.analysis import wording
 from muniment_core.text.dates import parse_period
 from muniment_core.vocabulary import Label, Tags
 from muniment_functions.domain.scope import place_for
-from muniment_functions.domain.write.drafts import described, draft, embed
+from muniment_functions.domain.write.drafts import described, draft
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.runtime.arguments import Identifier, Text, Time
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.operations import Reply, Request, operation

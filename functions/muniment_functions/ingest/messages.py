@@ -19,7 +19,8 @@ from muniment_functions.domain.notices import deliver
 from muniment_functions.domain.scope import PRIVATE, Place, branch_in, place_for, team_place
 from muniment_functions.domain.teams.facts import propose_stated, remember_for_team
 from muniment_functions.domain.write.apply import Added, Outcome, shown
-from muniment_functions.domain.write.drafts import described, draft, embed, said_at
+from muniment_functions.domain.write.drafts import described, draft, said_at
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.pipeline import LONGEST_INLINE, atoms_of, remember, without_supplied
 from muniment_functions.runtime.arguments import Identifier, Ids, Share, Text, Time
 from muniment_functions.runtime.context import Context

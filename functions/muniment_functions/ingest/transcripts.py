@@ -28,7 +28,8 @@ from muniment_functions.domain.teams.proposals import propose_agreed
 from muniment_functions.domain.work.derivation import Derivation, as_work, is_with_an_agent
 from muniment_functions.domain.work.lessons import LONGEST_LEAD_IN, is_typed, is_users, passage_cuts
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Added, Clarification, FactWriter
-from muniment_functions.domain.write.drafts import draft, embed, inferred, masked, said_at
+from muniment_functions.domain.write.drafts import draft, inferred, masked, said_at
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import describe
 from muniment_functions.language.lasting import may_state, statements
 from muniment_functions.runtime.arguments import MAX_TEXT, Identifier, Text, Time

@@ -16,7 +16,8 @@ CODE_BLOCK = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```[ \t]*$|\Z)", re.DOTALL | re
 _LINE = re.compile(r"\S.*(?:(?<=[a-z,])\n[a-z].*)*")  # a line that was wrapped goes on in lower case
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\d\.)(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)[*\")]{0,2} +|(?<=[。！？])")
 _BOLD = re.compile(r"\*\*(?<![\w*/]..)(?<!\w\(..)(?=[^\s/])([^*\n]{1,300})(?<=[^\s(])\*\*(?![\w/])")
-_MARKS = re.compile(r"^ *#{1,6} |(?<=```)[a-z]+$|^[-=|: ]{3,}$", re.MULTILINE)
+_MARKS = re.compile(r"^(?: *#{1,6} |[-=|: ]{3,}$)", re.MULTILINE)
+_LANGUAGE = re.compile(r"```[a-z]+$", re.MULTILINE)
 _TITLE = re.compile(r"^ *#{1,6} (.*[^\s:?*])(?=\n)", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} |(?:\d+\. )?\*\*[^*\n]{1,90}\*\*:?$|[-=_*]{3,}$")
 _UNSPOKEN = re.compile(
@@ -56,7 +57,8 @@ def spans(text: str, is_filler: Callable[[str], bool] | None) -> tuple[Span, ...
 
 def flattened(text: str) -> str:
     """On one line, without the marks of Markdown's headings, emphasis and rules."""
-    return " ".join(_MARKS.sub("", _TITLE.sub(r"\1:", _BOLD.sub(r"\1", text))).split())
+    plain = _TITLE.sub(r"\1:", _BOLD.sub(r"\1", text))
+    return " ".join(_LANGUAGE.sub("```", _MARKS.sub("", plain)).split())
 
 
 def as_words(text: str) -> str:

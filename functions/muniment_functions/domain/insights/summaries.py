@@ -8,7 +8,8 @@ from muniment_core.records import Memory, derived_id
 from muniment_core.records.insights import Cluster
 from muniment_functions.domain.insights.scopes import holding
 from muniment_functions.domain.scope import place_beside
-from muniment_functions.domain.write.drafts import draft, embed
+from muniment_functions.domain.write.drafts import draft
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import describe
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.permissions import SYSTEM

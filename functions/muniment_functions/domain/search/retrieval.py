@@ -12,7 +12,7 @@ from itertools import groupby
 
 from muniment_core.index import View
 from muniment_core.index.index import Rows, Scores
-from muniment_core.models import Embedder
+from muniment_core.models import Embedder, query_threads
 from muniment_core.text.analysis import terms
 from muniment_functions.domain.search.bm25 import Bm25
 from muniment_functions.language.foreign import is_foreign
@@ -101,7 +101,7 @@ async def retrieve(*retrievals: Retrieval) -> None:
     wanted = [each for each in retrievals if len(each.rows)]
     if not wanted:
         return
-    scanning = asyncio.get_running_loop().run_in_executor(None, _scan, wanted)
+    scanning = asyncio.get_running_loop().run_in_executor(query_threads, _scan, wanted)
     for each in wanted:
         each.score_keywords()
     await scanning

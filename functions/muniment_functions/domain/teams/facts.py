@@ -19,7 +19,8 @@ from muniment_functions.domain.teams.personal import LONGEST_JUDGED, is_personal
 from muniment_functions.domain.teams.proposals import propose
 from muniment_functions.domain.write.apply import Added, Clarification, FactWriter
 from muniment_functions.domain.write.candidates import rivals_of
-from muniment_functions.domain.write.drafts import embed, reads_as_rule
+from muniment_functions.domain.write.drafts import reads_as_rule
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.pipeline import remember, without_supplied
 from muniment_functions.language import describe
 from muniment_functions.runtime.context import Context

@@ -24,7 +24,8 @@ from muniment_functions.domain.history import edge, require_replaceable
 from muniment_functions.domain.scope import Place
 from muniment_functions.domain.subjects import RETRACTED, is_retraction
 from muniment_functions.domain.write.apply import Added, FactWriter
-from muniment_functions.domain.write.drafts import draft, draft_fact, embed, masked
+from muniment_functions.domain.write.drafts import draft, draft_fact, masked
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.domain.write.queue import enqueue
 from muniment_functions.language import Atom, describe, extract, retraction
 from muniment_functions.language.extraction import is_a_document

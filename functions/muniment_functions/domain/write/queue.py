@@ -20,7 +20,8 @@ from muniment_core.text.dates import Period
 from muniment_functions.domain.notices import notice_for
 from muniment_functions.domain.scope import place_beside
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Added, FactWriter, Outcome, shown
-from muniment_functions.domain.write.drafts import draft_fact, embed
+from muniment_functions.domain.write.drafts import draft_fact
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import Atom, extract
 from muniment_functions.runtime.context import Context, as_author
 from muniment_functions.runtime.dispatch import retried
