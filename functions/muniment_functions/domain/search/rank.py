@@ -123,7 +123,8 @@ async def rank(question: ParsedQuery, models: Models, now: datetime, options: Ra
     odds = measured.sum(axis=0) + sum(extras.values())
     fitting = related(c, record) | options.narrowed | (session.mask[c.rows] if session else False)
     if mode.reranked:
-        parts["cross_encoder"] = WEIGHTS["cross_encoder"] * await rerank(c, odds, mode.reranked, models)
+        opinions = WEIGHTS["cross_encoder"] * await rerank(c, odds, mode.reranked, models)
+        parts["cross_encoder"] = _reordered(odds, odds + opinions) - odds
         odds += parts["cross_encoder"]
     kept = fitting & view.mask[c.rows]  # a row can leave the view while the cross-encoder runs
     hops = mode.hops if options.graph_depth is None else options.graph_depth
@@ -167,6 +168,13 @@ async def rerank(c: Candidates, odds: Scores, count: int, models: Models) -> Sco
     scores = np.full(len(odds), logits.min())
     scores[places] = logits
     return np.asarray(scores - logits.mean())
+
+
+def _reordered(odds: Scores, order: Scores) -> Scores:
+    """The same values, dealt out again. Wider gaps would let PageRank lift the leaders' neighbours over better rows."""
+    dealt = np.empty_like(odds)
+    dealt[best(order, len(order))] = np.sort(odds)[::-1]
+    return dealt
 
 
 def _in_context(view: View, row: int, before: int) -> str:
