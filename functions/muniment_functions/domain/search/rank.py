@@ -123,9 +123,8 @@ async def rank(question: ParsedQuery, models: Models, now: datetime, options: Ra
     odds = measured.sum(axis=0) + sum(extras.values())
     fitting = related(c, record) | options.narrowed | (session.mask[c.rows] if session else False)
     if mode.reranked:
-        opinions = WEIGHTS["cross_encoder"] * await rerank(c, odds, mode.reranked, models)
-        parts["cross_encoder"] = _reordered(odds, odds + opinions) - odds
-        odds += parts["cross_encoder"]
+        parts["cross_encoder"] = WEIGHTS["cross_encoder"] * await rerank(c, odds, mode.reranked, models)
+        odds = _reordered(odds, odds + parts["cross_encoder"])
     kept = fitting & view.mask[c.rows]  # a row can leave the view while the cross-encoder runs
     hops = mode.hops if options.graph_depth is None else options.graph_depth
     rows, weights, finds = _with_pagerank(c, c.rows[kept], np.exp(odds[kept] - odds.max(), dtype=float), hops, mode)
