@@ -23,7 +23,8 @@ async def _stored(folder):
 
 def holding(host, word):
     """The files and stores in the home that hold the word, in any case."""
-    texts = {path: path.read_bytes() for path in host.home.rglob("*") if path.is_file()}
+    files = (path for path in host.home.rglob("*") if path.is_file() and path.name != "ballast")  # which is random
+    texts = {path: path.read_bytes() for path in files}
     texts |= {path: b"".join(plain_text(path)) for path in texts if path.suffix == ".zst"}
     texts |= {folder: host.run(_stored, folder) for folder in host.home.glob("store*")}
     return sorted(str(path.relative_to(host.home)) for path in texts if word.lower().encode() in texts[path].lower())

@@ -50,6 +50,7 @@ def test_a_rule_is_added_and_shows_in_what_an_agent_is_told(visit, developer):
     expect(page.locator(".briefing")).to_contain_text("editing generated files")
     page.get_by_label("A prompt").fill("Why is the theme kept in a cookie?")
     press(page, "Show")
+    expect(page.get_by_text("With this prompt")).to_be_visible()
     expect(page.locator(".briefing")).to_contain_text("branch dark")
     page.locator("[name=branch]").select_option("dark")
     press(page, "Show")
