@@ -3,6 +3,7 @@ import shutil
 import socket
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from muniment_core.errors import TooLarge, Unavailable
@@ -38,11 +39,12 @@ def connect(portal, bridge):
 
 
 def test_the_embedded_engine_is_reopened_once_when_the_process_has_grown(portal, tmp_path, monkeypatch):
-    monkeypatch.setattr(connections, "CACHE_BYTES", 32 << 20)
-    connection, engines, held = Connection(tmp_path / "store"), [], []
+    memory = SimpleNamespace(rss=100 << 20)  # the real figure moves with whatever earlier tests left to be freed
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda _: memory)
+    connection, engines = Connection(tmp_path / "store"), []
     portal.call(connection.run, "CREATE note:1;")
-    for grown in (0, 0, 64 << 20, 0):
-        held.append(b"x" * grown)
+    for grown in (0, connections.CACHE_BYTES, 1, 0):
+        memory.rss += grown
         assert portal.call(connection.read, "count(SELECT * FROM note);") == [1]
         engines.append(connection._client)
     portal.call(connection.close)
