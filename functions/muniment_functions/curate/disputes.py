@@ -134,6 +134,7 @@ async def list_settled_conflicts(context: Context, request: DisputeListing) -> S
     answers: dict[datetime, SettledDispute] = {}
     before = _time_in(request.cursor) if request.cursor else None
     while len(answers) <= request.limit and (read := await context.latest(Settlement, before, READ_AT_ONCE)):
+        read = [each for each in read if each.at > read[-1].at] or read  # the last instant may have been cut short
         closed = [link for link in view.edges_by_id(each.id for each in read) if link.resolution]
         links = {link.id: link for link in _belonging(context, request, closed) if _has_side(theirs, link)}
         answers |= {each.at: _settled(each, links[each.id]) for each in read if each.id in links}

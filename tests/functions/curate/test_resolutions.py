@@ -91,3 +91,17 @@ def test_settled_disputes_are_paged_by_time_and_hidden_ones_leave_no_trace(host,
     assert settled(ann) == [[figs, jazz, tea]]
     with pytest.raises(Invalid, match="cursor"):
         settled(ann, cursor="soon")
+
+
+def test_no_settlement_is_lost_between_two_reads_that_part_an_instant(host, ann, bob, monkeypatch):
+    def dispute(agent, thing):
+        return {"to_id": agent.add(f"I like {thing}."), "from_id": agent.add(f"I do not like {thing}.")}
+
+    tea, rain, figs = dispute(ann, "tea"), dispute(bob, "rain"), dispute(ann, "figs")
+    with monkeypatch.context() as frozen:
+        frozen.setattr(host.clock, "advance", lambda **_: None)
+        ann.call("resolve_contradiction", **tea, resolution="confirm")
+        bob.call("resolve_contradiction", **rain, resolution="confirm")
+    ann.call("resolve_contradiction", **figs, resolution="confirm")
+    monkeypatch.setattr(disputes, "READ_AT_ONCE", 2)
+    assert (settled(ann), settled(bob)) == ([[figs["from_id"], tea["from_id"]]], [[rain["from_id"]]])
