@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,11 @@ from bench.workload import milliseconds, percentiles
 from muniment_client import Connection
 from muniment_core.locations import SNAPSHOT_FILE
 from muniment_core.records import new_id
+from muniment_functions.domain.maintenance.jobs import jobs
 
 PASSAGES, PROJECT = 1_000_000, "entire-cli"
 IDLE_PERCENT, TURNS_AT_ONCE = 10, 50
+UNSCHEDULED = {"MUNIMENT_BACKUP_EVERY_HOURS": "0"}  # the backup is timed by itself
 Figures = dict[str, Any]
 
 
@@ -45,13 +48,13 @@ def measured(data: Path, home: Path, passages: int) -> Iterator[Figures]:
     project = Project(data / "work" / f"{PROJECT}.json")
     if not (home / year.TOKENS_FILE).exists():
         year.fill(home, project, passages)
-    with running(home) as appliance:  # it builds the index unless this code saved it, and runs the jobs that are due
+    with running(home, **UNSCHEDULED) as appliance:  # it builds the index, unless this code saved it
         _settle(appliance)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(home, Path(folder, "home")))
         os.sync()
         started = time.perf_counter()
-        with running(copy) as appliance:
+        with running(copy, **UNSCHEDULED) as appliance:
             for figures in Team(appliance, project).figures(started):
                 yield from ({"figure": name, "value": value} for name, value in figures.items())
 
@@ -79,6 +82,29 @@ class Team:
         started = time.perf_counter()
         appliance.start()
         yield {"restart after kill -9, s": self._answered_since(started), "passages at the end": self._passages()}
+        yield from self._upkeep()
+
+    def _upkeep(self) -> Iterator[Figures]:
+        appliance = self._appliance
+        admin = appliance.connect_patiently(appliance.admin_token)
+        yield self._beside_prompts("backup", partial(admin.call, "create_backup"))
+        newest = admin.call("list_backups")["backups"][0]["backup_id"]
+        yield self._beside_prompts("trial restore", partial(admin.call, "verify_backup", backup_id=newest, trial=True))
+        for job in jobs():
+            yield self._beside_prompts(job, partial(admin.call, "run_job", name=job))
+
+    def _beside_prompts(self, label: str, work: Callable[[], object]) -> Figures:
+        ask = partial(self._connect(year.DEVELOPERS[0]).call, "build_context", max_tokens=500)
+        started, prompts, times, resident = time.perf_counter(), cycle(self._prompts), list[float](), 0
+        with ThreadPoolExecutor(1) as pool:
+            working = pool.submit(work)
+            while not (times and working.done()):
+                times += milliseconds(lambda prompt: ask(query=prompt), [next(prompts)])
+                resident = max(resident, self._appliance.resident_mb())
+                time.sleep(0.1)
+            working.result()
+        seconds = time.perf_counter() - started
+        return {label: f"{seconds:.1f} s, slowest context {max(times):.0f} ms, most resident {resident} MB"}
 
     def _reads(self, label: str, name: str) -> Figures:
         reader, writer = self._connect(name), self._connect(year.DEVELOPERS[1])
@@ -151,7 +177,7 @@ class Team:
 
     def _kill(self) -> None:
         process = self._appliance.process
-        workers = psutil.Process(process.pid).children()
+        workers = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         psutil.wait_procs(workers, timeout=5)

@@ -19,6 +19,7 @@ from muniment_client.sdk import Muniment
 from muniment_core.settings import Settings
 
 PROGRAMS = Path(sys.executable).parent
+PATIENCE_SECONDS = 1800
 
 
 class Scratch:
@@ -57,11 +58,14 @@ class Scratch:
     def connect(self, token: str) -> Muniment:
         return self.clients.enter_context(Muniment(self.url, token))
 
+    def connect_patiently(self, token: str) -> Connection:
+        return self.clients.enter_context(Connection(self.url, token, timeout=PATIENCE_SECONDS))
+
     def principal(self, name: str, **arguments: Any) -> Connection:
         return self.connect(self.token(name, **arguments))
 
     def resident_mb(self) -> int:
-        return sum(process.memory_info().rss for process in self._processes()) >> 20
+        return sum(memory.rss for memory in self._of_each_process("memory_info")) >> 20
 
     def idle(self, seconds: float) -> dict[str, float]:
         """What it uses while nobody calls it."""
@@ -73,11 +77,13 @@ class Scratch:
         }
 
     def _cpu_seconds(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self._processes())
+        return sum(sum(times[:2]) for times in self._of_each_process("cpu_times"))
 
-    def _processes(self) -> list[psutil.Process]:
+    def _of_each_process(self, figure: str) -> Iterator[Any]:
         parent = psutil.Process(self.process.pid)
-        return [parent, *parent.children()]
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):  # one that merges the store's tables is soon over
+                yield getattr(process, figure)()
 
 
 @contextmanager

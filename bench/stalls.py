@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from bench import workload
-from bench.scratch import Scratch, scratch
+from bench.scratch import scratch
 from muniment_client import ClientError, Connection
 from muniment_functions.ingest.documents import LONGEST_INSTRUCTIONS
 from muniment_functions.runtime.arguments import MAX_QUERY, MAX_TEXT, MAX_VALUES
 
 Call = tuple[str, dict[str, Any]]
-PATIENCE_SECONDS = 1800
 
 
 def heavy_requests(data: Path, share: float) -> dict[str, Call]:
@@ -76,16 +75,12 @@ def stalls(data: Path) -> Iterator[dict[str, Any]]:
         with scratch(MUNIMENT_REQUESTS_PER_MINUTE="1000000") as appliance:
             other = appliance.principal("other")
             other.call("add_memory", message="Staging runs in Frankfurt.")
-            writer = _patient(appliance, appliance.token("writer"))
-            admin = _patient(appliance, appliance.admin_token)
+            writer = appliance.connect_patiently(appliance.token("writer"))
+            admin = appliance.connect_patiently(appliance.admin_token)
             works = {name: partial(_finish, writer, *call) for name, call in heavy_requests(data, share).items()}
             for name, work in (works | {"a purge of all that": partial(_purge, writer, admin)}).items():
                 row = {"request": name, "share of that size": share} | _beside_searches(work, other)
                 yield row | {"MB after": appliance.resident_mb()}
-
-
-def _patient(appliance: Scratch, token: str) -> Connection:
-    return appliance.clients.enter_context(Connection(appliance.url, token, timeout=PATIENCE_SECONDS))
 
 
 def _finish(writer: Connection, operation: str, arguments: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from muniment_core.errors import TooLarge, Unavailable
 from muniment_core.files import bytes_in, replacing
 from muniment_core.pacing import release_memory, run_to_completion
 from muniment_core.settings import Settings
-from muniment_core.store import folders, wal
+from muniment_core.store import folders, merging, wal
 from muniment_core.store.websocket import DirectClient
 
 NAMESPACE = DATABASE = "muniment"
@@ -60,7 +60,7 @@ class Connection:
         self.fault: str | None = None
         if self.directory and "?" in str(location):
             raise Unavailable(f"The store cannot live under a path with a question mark ({location}). Choose another.")
-        self._url = f"surrealkv://{self.directory}" if self.directory else str(location)
+        self._url = merging.url_of(self.directory) if self.directory else str(location)
         self._credentials = credentials
         self._client: Any = None
         self._reserve_bytes, self._unflushed = reserve_bytes, 0
@@ -179,7 +179,7 @@ class Connection:
         return self._unflushed > FLUSH_BYTES or resident > self._least_resident + CACHE_BYTES
 
     async def _reopen(self) -> None:
-        await self._open()
+        await self._open(intact=True)
         await release_memory()
         self._least_resident = self._process.memory_info().rss
 
@@ -191,7 +191,8 @@ class Connection:
         self.fault = cause
         return Unavailable(f"The store failed: {cause[:200]}. Try again, and run `muniment doctor` if it persists.")
 
-    async def _open(self) -> None:
+    async def _open(self, *, intact: bool = False) -> None:
+        """`intact` says that the engine is open and has not failed, so its log cannot be torn."""
         if self.directory:
             if not self._settled:
                 folders.settle(self.directory)
@@ -200,8 +201,10 @@ class Connection:
             self.directory.mkdir(mode=0o700, exist_ok=True)
             self._require_room_to_open(self.directory)
         # The engine's first open repairs a torn log, but commits are only durable again after a second one.
-        for _ in range(2 if self.directory else 1):
+        for _ in range(1 if intact or self.remote else 2):
             await self._close()
+            if self.directory:
+                await asyncio.to_thread(merging.merge_if_due, self.directory)
             self._client = (DirectClient if self.remote else AsyncSurreal)(self._url, streaming=False)
             await self._client.connect()
         if self._credentials:
