@@ -1,15 +1,13 @@
 """List what was learned lately in this project: rules, facts and lessons, newest first."""
 
 import argparse
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from muniment_client.terminal import LEARNED, all_rows, connection_in, days_ago, json_option, positive, row_lines, show
+from muniment_client.terminal import LEARNED, Row, connection_in, days_ago, json_option, positive, row_lines, show
 
-# In days. Pages come in storage order, which after an import is not that of time, so a whole window is sorted.
-_WINDOWS = (2, 8, 32, 128, 512)
+_PAGE = 200
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,20 +22,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with connection_in(Path.cwd()) as connection:
-        narrower = {
+        wanted = {
+            "kinds": list(dict.fromkeys(arguments.kind or LEARNED)),
             "project": "*" if arguments.everywhere else None,
+            "include_projectless": True,
             "time_from": arguments.days and days_ago(arguments.days),
             "user_id": connection.call("whoami")["owner"] if arguments.mine else None,
         }
-        kinds = dict.fromkeys(arguments.kind or LEARNED)
-        total = sum(connection.call("list_memories", kind=kind, limit=1, **narrower)["total"] for kind in kinds)
-        for days in (*(days for days in _WINDOWS if days < (arguments.days or math.inf)), arguments.days):
-            narrower["time_from"] = days and days_ago(days)
-            rows = [row for kind in kinds for row in all_rows(connection, kind=kind, **narrower)]
-            if len(rows) >= min(arguments.limit, total):
-                break
-    rows.sort(key=lambda row: row["metadata"]["event_date"], reverse=True)
-    show({"memories": rows[: arguments.limit], "total": total}, arguments.json, _in_words)
+        rows: list[Row] = []
+        page: dict[str, Any] = {"more": True}
+        while page["more"] and (missing := arguments.limit - len(rows)):
+            page = connection.call("browse_memories", limit=min(missing, _PAGE), offset=len(rows), **wanted)
+            rows += page["memories"]
+    show({"memories": rows, "total": page["total"]}, arguments.json, _in_words)
     return 0
 
 

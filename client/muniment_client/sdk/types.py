@@ -682,6 +682,7 @@ class Browsing(TypedDict):
     time_to: NotRequired[str | None]
     as_of: NotRequired[str | None]
     archived: NotRequired[Literal["only", "with", "without"]]
+    include_projectless: NotRequired[bool]
     query: NotRequired[str | None]
     mode: NotRequired[Literal["contextual", "deep", "full", "recent"]]
     limit: NotRequired[int]
@@ -1020,6 +1021,7 @@ class EntitiesWanted(TypedDict):
     time_to: NotRequired[str | None]
     as_of: NotRequired[str | None]
     archived: NotRequired[Literal["only", "with", "without"]]
+    include_projectless: NotRequired[bool]
     limit: NotRequired[int]
 
 
@@ -2085,6 +2087,7 @@ class Selection(TypedDict):
     time_to: NotRequired[str | None]
     as_of: NotRequired[str | None]
     archived: NotRequired[Literal["only", "with", "without"]]
+    include_projectless: NotRequired[bool]
 
 
 class SessionDifference(TypedDict):

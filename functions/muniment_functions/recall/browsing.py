@@ -39,13 +39,15 @@ class Selection(Scope, frozen=True, kw_only=True):
     time_to: Time | None = None
     as_of: Time | None = None
     archived: Literal["without", "with", "only"] = "without"
+    include_projectless: bool = False
 
 
 def _selected(context: Context, request: Selection, **changes: Any) -> View:
     project = project_named(context, request.project)
     start, end = period(request.time_from, request.time_to)
+    projects = [project, None] if request.include_projectless else [project]
     wanted = {
-        "projects": [project] if project else None,
+        "projects": projects if project else None,
         "kinds": request.kinds or SEARCHED,
         "branches": [request.branch] if request.branch else None,
         "files": [request.file] if request.file else None,
@@ -76,7 +78,8 @@ class Browsed(Reply):
 async def browse_memories(context: Context, request: Browsing) -> Browsed:
     """Page through memories: the best for a query, with their signals, or without one the latest by event time.
 
-    Unlike search_memory it can reach what is archived, and `project` leaves out what has no project.
+    Unlike search_memory it can reach what is archived, and `project` leaves out what has no project, unless you set
+    `include_projectless`.
     """
     view, end = _selected(context, request), request.offset + request.limit
     if not request.query:

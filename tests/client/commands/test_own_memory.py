@@ -79,6 +79,19 @@ def test_a_lesson_is_found_listed_forgotten_and_brought_back(dev):
     assert dev.run("forget", "00000000") == 1 and "no memory" in dev.err
 
 
+def test_a_list_goes_by_event_time_over_pages_and_has_what_holds_in_all_projects(dev):
+    days = [(datetime.now(UTC) - timedelta(days=1 + 7 * number % 205)).date().isoformat() for number in range(205)]
+    gauges = [{"content": f"Gauge g{number} is calibrated.", "event_time": day} for number, day in enumerate(days)]
+    dev.call("import_memories", memories=gauges)
+    dev.call("add_memory", message="The office is in Lyon.", project="*")
+    dev.call("add_memory", message="The kiosk runs Alpine.", project="git.example.org/team/kiosk")
+    listed = dev.report("list", "--limit", 203)
+    office, *others = listed["memories"]
+    assert (office["content"], listed["total"]) == ("The office is in Lyon.", 206)
+    assert [row["metadata"]["event_date"] for row in others] == sorted(days, reverse=True)[:202]
+    assert len(dev.report("list", "--limit", 1000, "--everywhere")["memories"]) == 207
+
+
 def test_why_follows_a_line_through_an_edit_above_it_and_a_rename(dev, shop):
     shop.commit("app/retry.py", "import time\nrelease(lock)\n")
     made = shop.git("rev-parse", "--short", "HEAD").strip()
