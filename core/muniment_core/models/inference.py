@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,6 +34,7 @@ from muniment_core.pacing import lower_priority
 # Sessions and cores
 
 T = TypeVar("T")
+Output = TypeVar("Output")
 PROVIDERS = ["CPUExecutionProvider"]
 CORES = min(available_cpu_count(), 8)
 _background = ThreadPoolExecutor(CORES, "background", lower_priority)
@@ -57,13 +58,13 @@ def open_session(graph: Path) -> InferenceSession:
 
 
 async def across_cores(
-    model: Callable[[Sequence[T]], NDArray[np.float32]], inputs: Sequence[T], *, background: bool = False
-) -> NDArray[np.float32]:
-    """The model's row for each input. Each core runs a share. In the `background` they yield to searches."""
+    model: Callable[[Sequence[T]], Iterable[Output]], inputs: Sequence[T], *, background: bool = False
+) -> list[Output]:
+    """The model's output for each input. Each core runs a share. In the `background` they yield to searches."""
     count, run = min(CORES, len(inputs)), asyncio.get_running_loop().run_in_executor
-    shares = (run(_background if background else None, model, inputs[first::count]) for first in range(count))
-    places = np.argsort(np.arange(len(inputs)) % count, kind="stable")
-    return np.concatenate(await asyncio.gather(*shares))[np.argsort(places)]
+    running = (run(_background if background else None, model, inputs[first::count]) for first in range(count))
+    shares = [iter(share) for share in await asyncio.gather(*running)]
+    return [next(shares[place % count]) for place in range(len(inputs))]
 
 
 # The embedder

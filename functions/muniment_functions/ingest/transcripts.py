@@ -1,7 +1,7 @@
 """Conversations, stored turn by turn."""
 
-import asyncio
 from collections import Counter
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from muniment_core.errors import Invalid, TooLarge
 from muniment_core.index import Filter, View
 from muniment_core.index.index import best
 from muniment_core.ledger import Stale
+from muniment_core.models import across_cores
 from muniment_core.pacing import offloaded, paced
 from muniment_core.records import Memory, Work, derived_id
 from muniment_core.text.analysis import MACHINE_SPEAKERS
@@ -29,9 +30,9 @@ from muniment_functions.domain.work.derivation import Derivation, as_work, is_wi
 from muniment_functions.domain.work.lessons import LONGEST_LEAD_IN, is_typed, is_users, passage_cuts
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Added, Clarification, FactWriter
 from muniment_functions.domain.write.drafts import draft, inferred, masked, said_at
-from muniment_functions.domain.write.embedding import embed
+from muniment_functions.domain.write.embedding import PROMPT_PASSAGES, embed
 from muniment_functions.language import describe
-from muniment_functions.language.lasting import may_state, statements
+from muniment_functions.language.lasting import Statement, may_state, statements
 from muniment_functions.runtime.arguments import MAX_TEXT, Identifier, Text, Time
 from muniment_functions.runtime.context import Context
 from muniment_functions.runtime.dispatch import retried
@@ -40,6 +41,7 @@ from muniment_functions.runtime.permissions import Permission
 
 # One transaction holds up every other writer, so a long transcript is stored in parts of about this size.
 TURNS_PER_PART, CHARACTERS_PER_PART = 500, 500_000
+TURNS_READ_AT_ONCE = 64
 TURNS_READ_AGAIN, LEAST_COSINE = 3, 0.5  # for each fact that arrives after turns which were said later
 _NO_PERSON = MACHINE_SPEAKERS | {"function", "developer"}
 _MACHINERY = ("system", "developer", "tool", "function")
@@ -121,14 +123,15 @@ async def ingest_transcript(context: Context, request: Transcript) -> Ingested:
     reply = Ingested(0, 0, 0, [])
     part: list[tuple[Memory, list[_Drawn]]] = []
     waiting = size = 0
-    async for turn in paced(await _changed_turns(context, place, request)):
+    turns = await _changed_turns(context, place, request)
+    async for turn, drawn in _with_statements(context, place, turns, only_new=True):
         fullness = max(len(part) / TURNS_PER_PART, size / CHARACTERS_PER_PART)
         # Before a prompt if possible, as an episode that is cut in two is summarised twice.
         if waiting >= FACTS_PER_BATCH or fullness >= (1 if not turn.work or is_typed(turn) else 2):
             await retried(context, partial(_store, place, part, reply))
             part, waiting, size = [], 0, 0
-        part.append((turn, [] if context.view.get(turn.id) else await _statements_of(context, place, turn)))
-        waiting, size = waiting + len(part[-1][1]), size + len(turn.content)
+        part.append((turn, drawn))
+        waiting, size = waiting + len(drawn), size + len(turn.content)
     await retried(context, partial(_store, place, part, reply))
     reply.duplicates = len(request.turns) - reply.added
     return reply
@@ -152,13 +155,28 @@ def _spoken(number: int, turn: Turn) -> Turn | None:
     )
 
 
-async def _statements_of(context: Context, place: Place, turn: Memory) -> list[_Drawn]:
-    """What a person says in their own voice. An agent's words give lessons instead."""
-    speaker = turn.speaker or ""
-    if speaker.lower() in _NO_PERSON or (is_users(turn) and not is_typed(turn)) or not may_state(turn.content):
-        return []
-    found = await asyncio.to_thread(statements, turn.content, context.models.nli)
-    return [_Drawn(inferred(context, place, turn, each), each.is_sure) for each in found]
+async def _with_statements(
+    context: Context, place: Place, turns: Sequence[Memory], *, only_new: bool = False
+) -> AsyncIterator[tuple[Memory, list[_Drawn]]]:
+    """Each turn, with what is drawn from it. The cores share the reading, which takes most of a chat's time."""
+
+    def read(texts: Sequence[str]) -> list[list[Statement]]:
+        return [statements(text, context.models.nli) for text in texts]
+
+    for start in range(0, len(turns), TURNS_READ_AT_ONCE):
+        some = turns[start : start + TURNS_READ_AT_ONCE]
+        unread = (turn for turn in some if not (only_new and context.view.get(turn.id)))
+        texts = {turn.id: turn.content async for turn in paced(unread) if _may_state(turn)}
+        found = await across_cores(read, [*texts.values()], background=len(turns) > PROMPT_PASSAGES)
+        stated = dict(zip(texts, found, strict=True))
+        async for turn in paced(some):
+            yield turn, [_Drawn(inferred(context, place, turn, each), each.is_sure) for each in stated.get(turn.id, ())]
+
+
+def _may_state(turn: Memory) -> bool:
+    """Only a person does, in their own voice. An agent's words give lessons instead."""
+    is_person = (turn.speaker or "").lower() not in _NO_PERSON and (is_typed(turn) or not is_users(turn))
+    return is_person and may_state(turn.content)
 
 
 async def _store(place: Place, part: list[tuple[Memory, list[_Drawn]]], reply: Ingested, context: Context) -> None:
@@ -209,8 +227,7 @@ async def _heed_later_turns(context: Context, place: Place, facts: list[Memory])
     """Sessions arrive in any order, and an unsure change of mind was dropped if it came before what it changes."""
     turns = {turn.id: turn for fact in facts for turn in _later_turns_near(context.view, place, fact)}
     dropped = []
-    for turn in sorted(turns.values(), key=lambda turn: turn.said_at):
-        drawn = await _statements_of(context, place, turn)
+    async for turn, drawn in _with_statements(context, place, sorted(turns.values(), key=lambda turn: turn.said_at)):
         kept = {memory.content for memory in context.view.referring_to(turn.id) if memory.kind in ("fact", "rule")}
         dropped += [fact for fact, is_sure in drawn if not is_sure and fact.content not in kept]
     if not dropped:

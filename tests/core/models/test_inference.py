@@ -15,10 +15,10 @@ from muniment_core.models.catalogue import MINILM, MULTILINGUAL, NLI, RERANKER, 
 from muniment_core.models.inference import BATCH_TOKENS, batches
 
 
-@pytest.mark.parametrize("count", [1, 2, 7])
+@pytest.mark.parametrize("count", [0, 1, 2, 7])
 def test_shares_come_back_in_the_order_of_the_inputs(monkeypatch, count):
     monkeypatch.setattr(inference, "CORES", 3)
-    assert asyncio.run(across_cores(np.negative, range(count))).tolist() == [-number for number in range(count)]
+    assert asyncio.run(across_cores(np.negative, range(count))) == [-number for number in range(count)]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a priority for each thread")

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from muniment_core.errors import Invalid
+from muniment_functions.ingest import transcripts
 
 TALK = ("user: Which queue does billing use?", "assistant: It publishes to RabbitMQ.")
 
@@ -74,6 +75,14 @@ def test_a_named_speakers_facts_are_about_that_speaker(ann):
     ann.converse("s1", "Kim: I live in Berlin.", "Lee: I live in Rome.", "Kim: I moved to Lisbon.")
     expected = {"I live in Oslo.", "Lee: I live in Rome.", "Kim: I moved to Lisbon."}
     assert {fact["content"] for fact in facts(ann)} == expected
+
+
+def test_turns_that_are_read_together_keep_their_own_facts(ann, monkeypatch):
+    monkeypatch.setattr(transcripts, "TURNS_READ_AT_ONCE", 4)
+    said = ("Kim: I live in Berlin.", TALK[1], "Lee: I live in Rome.", "Max: I live in Oslo.", "Noa: I live in Lima.")
+    ann.converse("s1", *said)
+    expected = {text: f"s1:{number}" for number, text in enumerate(said) if text not in TALK}
+    assert {fact["content"]: fact["metadata"]["turn_id"] for fact in facts(ann)} == expected
 
 
 def test_a_forgotten_fact_is_not_drawn_again(ann):

@@ -163,7 +163,7 @@ async def rerank(c: Candidates, odds: Scores, count: int, models: Models) -> Sco
     places = best(odds, count)
     rows = c.rows[places]
     texts = [_in_context(c.view, *pair) for pair in zip(rows, c.view.beside(rows, "before"), strict=True)]
-    logits = await across_cores(partial(models.reranker.score, c.question.text), texts)
+    logits = np.array(await across_cores(partial(models.reranker.score, c.question.text), texts))
     scores = np.full(len(odds), logits.min())
     scores[places] = logits
     return np.asarray(scores - logits.mean())

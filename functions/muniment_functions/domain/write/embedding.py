@@ -32,8 +32,8 @@ async def embed(context: Context, memories: Sequence[Memory]) -> list[Embedding]
     vectors: dict[str, bytes] = {}
     for start in range(0, len(distinct), PASSAGES_PER_CALL):
         part = distinct[start : start + PASSAGES_PER_CALL]
-        rows = quantize(await across_cores(embedder.embed, part, background=len(distinct) > PROMPT_PASSAGES))
-        vectors.update(zip(part, map(bytes, rows), strict=True))
+        rows = await across_cores(embedder.embed, part, background=len(distinct) > PROMPT_PASSAGES)
+        vectors.update(zip(part, map(bytes, quantize(np.array(rows))), strict=True))
     embeddings = []
     async for memory in paced(memories):
         own = [vectors[text] for text in passages[memory.id]]
