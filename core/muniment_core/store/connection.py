@@ -195,8 +195,7 @@ class Connection:
         """`intact` says that the engine is open and has not failed, so its log cannot be torn."""
         if self.directory:
             if not self._settled:
-                folders.settle(self.directory)
-                wal.repair(self.directory)
+                await run_to_completion(asyncio.to_thread(_recover, self.directory))
                 self._settled = True
             self.directory.mkdir(mode=0o700, exist_ok=True)
             self._require_room_to_open(self.directory)
@@ -251,6 +250,14 @@ class Connection:
 def _room_to_open(directory: Path) -> int:
     """Far less than writing needs, so that on a nearly full disk reads go on."""
     return _OPENING_BYTES + 2 * bytes_in(directory / "wal")
+
+
+def _recover(directory: Path) -> None:
+    """Mend what a crash may have left."""
+    folders.settle(directory)
+    if directory.exists():
+        with merging.held(directory):
+            wal.repair(directory)
 
 
 def _has_room_to_open(directory: Path) -> bool:

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from muniment_core.files import sync_folder
+from muniment_core.store.merging import held
 
 
 def fresh_beside(store: Path) -> Path:
@@ -51,12 +52,14 @@ def settle(store: Path) -> None:
 
 def remove(folder: Path) -> None:
     if folder.exists():
-        shutil.rmtree(folder)
+        with held(folder):
+            shutil.rmtree(folder)
         sync_folder(folder.parent)
 
 
 def rename(source: Path, target: Path) -> None:
-    source.rename(target)
+    with held(source):
+        source.rename(target)
     sync_folder(target.parent)
 
 

@@ -5,14 +5,18 @@ engine's LSM tree, so every fourth would stop the appliance. This file is also t
 """
 
 import fcntl
+import logging
 import os
 import struct
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from surrealdb_embedded import SyncEmbeddedDB
 
+log = logging.getLogger("muniment")
 MERGED_AT = 4  # tables in level 0
 _MOST_OPENINGS = 6
 # A manifest has a version, three counters and the number of levels, and then the number of tables in level 0.
@@ -23,16 +27,26 @@ def url_of(store: Path) -> str:
     return f"surrealkv://{store}"
 
 
-def merge_if_due(store: Path) -> None:
-    """Call it on a thread, while the engine is closed. If the child fails, the next opening meets the same fault."""
+@contextmanager
+def held(store: Path) -> Iterator[int]:
+    """Lock the folder before changing it. A child shares the lock, so this waits for one that outlived its worker."""
     folder = os.open(store, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # a child shares it, so this waits for one that has outlived its worker
-        if level_zero(store) >= MERGED_AT:
-            command: list[str | Path] = [sys.executable, "-P", __file__, store]
-            subprocess.run(command, pass_fds=[folder], capture_output=True)
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield folder
     finally:
         os.close(folder)
+
+
+def merge_if_due(store: Path) -> None:
+    """Call it on a thread, while the engine is closed."""
+    with held(store) as folder:
+        if level_zero(store) >= MERGED_AT:
+            command: list[str | Path] = [sys.executable, "-P", __file__, store]
+            try:
+                subprocess.run(command, pass_fds=[folder], capture_output=True, check=True)
+            except (OSError, subprocess.CalledProcessError) as error:  # as when an upgrade has removed this Python
+                log.warning("The store merges its tables as it opens, since a child process could not: %s", error)
 
 
 def level_zero(store: Path) -> int:

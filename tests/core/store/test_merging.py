@@ -1,12 +1,11 @@
 import asyncio
-import fcntl
-import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from muniment_core.store import Connection, merging
+from muniment_core.store import Connection, folders, merging
 from muniment_core.store import connection as connections
 
 OPENINGS = 3 * merging.MERGED_AT
@@ -63,16 +62,34 @@ def test_what_is_committed_after_a_reopening_outlasts_a_kill(portal, reopening, 
 def test_an_opening_waits_for_a_merge_that_has_outlived_its_worker(portal, reopening):
     async def open_beside_a_merge():
         reopening.directory.mkdir()
-        folder = os.open(reopening.directory, os.O_RDONLY)
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        engine = merging.SyncEmbeddedDB(merging.url_of(reopening.directory))
-        asking = asyncio.create_task(reopening.read("RETURN 1;"))
-        await asyncio.wait([asking], timeout=0.2)
-        engine.close()
-        os.close(folder)
+        with merging.held(reopening.directory):
+            engine = merging.SyncEmbeddedDB(merging.url_of(reopening.directory))
+            asking = asyncio.create_task(reopening.read("RETURN 1;"))
+            await asyncio.wait([asking], timeout=0.2)
+            engine.close()
         return await asking
 
     assert portal.call(open_beside_a_merge) == [1]
+
+
+@pytest.mark.parametrize("change", [folders.switch_and_keep, folders.remove])
+def test_a_store_is_not_moved_or_removed_under_a_merge(tmp_path, change):
+    store = tmp_path / "store"
+    folders.fresh_beside(store).mkdir()
+    (store / "sstables").mkdir(parents=True)
+    with ThreadPoolExecutor() as threads, merging.held(store):
+        wait([threads.submit(change, store)], timeout=0.2)
+        assert (store / "sstables").exists()
+    assert not (store / "sstables").exists()
+
+
+@pytest.mark.parametrize("python", ["/removed/by/an/upgrade", "false"])
+def test_the_store_goes_on_without_a_child(portal, reopening, monkeypatch, caplog, python):
+    monkeypatch.setattr(sys, "executable", python)
+    for number in range(merging.MERGED_AT):
+        portal.call(reopening.run, f"CREATE note:{number};")
+    assert portal.call(reopening.read, "count(SELECT * FROM note);") == [merging.MERGED_AT]
+    assert "a child process could not" in caplog.text
 
 
 def test_a_manifest_that_is_cut_short_is_left_for_the_engine_to_report(tmp_path):
