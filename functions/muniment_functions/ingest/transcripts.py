@@ -30,7 +30,7 @@ from muniment_functions.domain.work.derivation import Derivation, as_work, is_wi
 from muniment_functions.domain.work.lessons import LONGEST_LEAD_IN, is_typed, is_users, passage_cuts
 from muniment_functions.domain.write.apply import FACTS_PER_BATCH, Added, Clarification, FactWriter
 from muniment_functions.domain.write.drafts import draft, inferred, masked, said_at
-from muniment_functions.domain.write.embedding import PROMPT_PASSAGES, embed
+from muniment_functions.domain.write.embedding import embed
 from muniment_functions.language import describe
 from muniment_functions.language.lasting import Statement, may_state, statements
 from muniment_functions.runtime.arguments import MAX_TEXT, Identifier, Text, Time
@@ -41,7 +41,7 @@ from muniment_functions.runtime.permissions import Permission
 
 # One transaction holds up every other writer, so a long transcript is stored in parts of about this size.
 TURNS_PER_PART, CHARACTERS_PER_PART = 500, 500_000
-TURNS_READ_AT_ONCE = 64
+TURNS_READ_AT_ONCE, PROMPT_TURNS = 64, 2  # reading more than a prompt or two yields to searches
 TURNS_READ_AGAIN, LEAST_COSINE = 3, 0.5  # for each fact that arrives after turns which were said later
 _NO_PERSON = MACHINE_SPEAKERS | {"function", "developer"}
 _MACHINERY = ("system", "developer", "tool", "function")
@@ -167,7 +167,8 @@ async def _with_statements(
         some = turns[start : start + TURNS_READ_AT_ONCE]
         unread = (turn for turn in some if not (only_new and context.view.get(turn.id)))
         texts = {turn.id: turn.content async for turn in paced(unread) if _may_state(turn)}
-        found = await across_cores(read, [*texts.values()], background=len(turns) > PROMPT_PASSAGES)
+        is_long = len(texts) > PROMPT_TURNS or len(turns) > TURNS_READ_AT_ONCE
+        found = await across_cores(read, [*texts.values()], background=is_long)
         stated = dict(zip(texts, found, strict=True))
         async for turn in paced(some):
             yield turn, [_Drawn(inferred(context, place, turn, each), each.is_sure) for each in stated.get(turn.id, ())]

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 
@@ -83,6 +84,19 @@ def test_turns_that_are_read_together_keep_their_own_facts(ann, monkeypatch):
     ann.converse("s1", *said)
     expected = {text: f"s1:{number}" for number, text in enumerate(said) if text not in TALK}
     assert {fact["content"]: fact["metadata"]["turn_id"] for fact in facts(ann)} == expected
+
+
+@pytest.mark.parametrize(("count", "in_background"), [(1, False), (8, True)])
+def test_reading_more_than_a_prompt_leaves_the_threads_of_searches_free(ann, monkeypatch, count, in_background):
+    threads, statements = set(), transcripts.statements
+
+    def noting_the_thread(*arguments):
+        threads.add(threading.current_thread().name.startswith("background"))
+        return statements(*arguments)
+
+    monkeypatch.setattr(transcripts, "statements", noting_the_thread)
+    ann.converse("s1", *(f"user: I live in Berlin, in district {number}." for number in range(count)))
+    assert threads == {in_background}
 
 
 def test_a_forgotten_fact_is_not_drawn_again(ann):
